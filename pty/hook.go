@@ -1,0 +1,123 @@
+package pty
+
+import (
+	"embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"possessed/pty/internal/marker"
+)
+
+//go:embed hooks
+var hooks embed.FS
+
+// A launch is a shell's command line and environment, on the way to having our hook in it.
+type launch struct {
+	Shell
+	variables [][2]string // set at the top of the hook's file
+}
+
+// hookFor returns the function that puts our hook into this shell, or nil.
+func hookFor(path string) func(*launch) error {
+	// Apple's bash 3.2 would stay in POSIX mode, and has no PS0 to offer anyway.
+	if runtime.GOOS == "darwin" && path == "/bin/bash" {
+		return nil
+	}
+	switch strings.TrimRight(filepath.Base(path), "0123456789.-") {
+	case "bash":
+		return (*launch).hookBash
+	case "zsh":
+		return (*launch).hookZsh
+	case "fish":
+		return (*launch).hookFish
+	}
+	return nil
+}
+
+func newLaunch(shell Shell, nonce, pipe string) *launch {
+	shell.Args, shell.Env = slices.Clone(shell.Args), slices.Clone(shell.Env)
+	return &launch{shell, [][2]string{{"prefix", marker.Prefix(nonce)}, {"pipe", pipe}, {"bin", shell.Bin}}}
+}
+
+func (l *launch) hookBash() error {
+	file := filepath.Join(l.Dir, "hook.bash")
+	flags := []string{"--rcfile", file}
+	if _, posix := l.getenv("POSIXLY_CORRECT"); posix {
+		return ErrUnsupported
+	}
+	// A login bash ignores --rcfile, but in POSIX mode it reads the file that ENV names.
+	if strings.HasPrefix(l.Args[0], "-") || slices.ContainsFunc(l.Args[1:], isLoginFlag) {
+		if strings.ContainsAny(file, "$`\\") {
+			return fmt.Errorf("bash would expand the path %s", file)
+		}
+		flags = []string{"--posix"}
+		l.borrow("ENV", file)
+		if _, ok := l.getenv("HISTFILE"); ok {
+			l.variables = append(l.variables, [2]string{"had_histfile", "1"})
+		} else if home, ok := l.getenv("HOME"); ok {
+			l.setenv("HISTFILE", filepath.Join(home, ".bash_history")) // POSIX mode would choose .sh_history
+		}
+	}
+	l.Args = slices.Insert(l.Args, 1, flags...)
+	return l.write(file, "hook.bash", "__possessed_%s=%s\n", quotePOSIX)
+}
+
+func isLoginFlag(arg string) bool {
+	return arg == "--login" || !strings.HasPrefix(arg, "--") && strings.Contains(arg, "l")
+}
+
+func (l *launch) hookZsh() error {
+	l.borrow("ZDOTDIR", l.Dir)
+	return l.write(filepath.Join(l.Dir, ".zshenv"), "hook.zsh", "__possessed_%s=%s\n", quotePOSIX)
+}
+
+func (l *launch) hookFish() error {
+	file := filepath.Join(l.Dir, "hook.fish")
+	l.Args = append(l.Args, "--init-command", "source "+quoteFish(file))
+	return l.write(file, "hook.fish", "set -g __possessed_%s %s\n", quoteFish)
+}
+
+// borrow sets a variable, and tells the hook what to put back.
+func (l *launch) borrow(name, value string) {
+	if old, ok := l.getenv(name); ok {
+		lower := strings.ToLower(name)
+		l.variables = append(l.variables, [2]string{lower, old}, [2]string{"had_" + lower, "1"})
+	}
+	l.setenv(name, value)
+}
+
+func (l *launch) getenv(name string) (string, bool) {
+	for _, pair := range l.Env {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func (l *launch) setenv(name, value string) {
+	l.Env = slices.DeleteFunc(l.Env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
+	l.Env = append(l.Env, name+"="+value)
+}
+
+func (l *launch) write(file, hook, assignment string, quote func(string) string) error {
+	body, err := hooks.ReadFile("hooks/" + hook)
+	if err != nil {
+		return err
+	}
+	var text []byte
+	for _, variable := range l.variables {
+		text = fmt.Appendf(text, assignment, variable[0], quote(variable[1]))
+	}
+	return os.WriteFile(file, append(text, body...), 0o600)
+}
+
+func quotePOSIX(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+
+func quoteFish(s string) string {
+	return "'" + strings.ReplaceAll(strings.ReplaceAll(s, `\`, `\\`), "'", `\'`) + "'"
+}

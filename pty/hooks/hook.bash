@@ -1,0 +1,104 @@
+# shellcheck shell=bash
+# Read by bash in place of the user's start-up files, which it then reads itself.
+# The lines that set these variables are put in front of this file:
+# shellcheck disable=SC2154 # __possessed_{prefix,pipe,bin,env,had_env,had_histfile}
+
+__possessed_count=0
+
+# Runs last before each prompt, with the terminal on descriptor 98 and any
+# trace from set -x discarded. It does not fork.
+__possessed_prompt() {
+	local status=${__possessed_status-$?} -
+	builtin set +aeu
+	__possessed_mark=
+	if [[ -t 98 && -p $__possessed_pipe ]]; then
+		__possessed_mark=$__possessed_prefix
+		[[ -z $__possessed_bin || :$PATH: == *":$__possessed_bin:"* ]] || PATH=${PATH:+$PATH:}$__possessed_bin
+		__possessed_report "$status" >>"$__possessed_pipe"
+		builtin printf '%sP%d\a' "$__possessed_mark" "$__possessed_count" >&98
+	fi
+	__possessed_mark_prompts
+	__possessed_go_last
+	# bash-preexec takes any command after its own last hook for the user's, and disarms.
+	[[ -z ${bash_preexec_imported-}${__bp_imported-} ]] || __bp_interactive_mode
+	return 0
+}
+
+__possessed_report() {
+	__possessed_count=$((__possessed_count + 1))
+	builtin printf '\0@%d\0status=%d\0dir=%s\0history=' "$__possessed_count" "$1" "$PWD"
+	[[ ! -o history ]] || HISTTIMEFORMAT='' builtin history 1
+	builtin printf '\0exports='
+	builtin export -p
+	builtin printf '\0alias=%s' "${!BASH_ALIASES[@]}"
+	builtin printf '\0means=%s' "${BASH_ALIASES[@]}"
+	builtin printf '\0'
+}
+
+# Themes rebuild PS1 all the time, so the markers are put back at every prompt.
+# They carry the history number, and vanish in a child shell that inherits PS1.
+# shellcheck disable=SC2016 # expanded by bash when it draws the prompt
+__possessed_mark_prompts() {
+	local start='${__possessed_mark:+${__possessed_mark}C\!\a}'
+	local input='${__possessed_mark:+\[${__possessed_mark}I\!\a\]}'
+	PS0=${PS0//"$start"/} PS1=${PS1//"$input"/}
+	if builtin shopt -q promptvars; then
+		PS0=$start$PS0 PS1=$PS1$input
+	fi
+}
+
+if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+	# Each element of the array sees the command's own $?, $_ and PIPESTATUS.
+	# Element 0 stays the user's, because PROMPT_COMMAND=text replaces it.
+	__possessed_go_last() {
+		local hook=$'{\n__possessed_prompt\n} 98>&2 2>/dev/null' i last=0
+		for i in "${!PROMPT_COMMAND[@]}"; do last=$i; done
+		[[ ${PROMPT_COMMAND[last]-} != "$hook" ]] || return 0
+		for i in "${!PROMPT_COMMAND[@]}"; do
+			[[ ${PROMPT_COMMAND[i]} != "$hook" ]] || builtin unset 'PROMPT_COMMAND[i]'
+		done
+		PROMPT_COMMAND[last + 100]=$hook
+	}
+elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
+	__possessed_keep_status() {
+		__possessed_status=$?
+		return "$__possessed_status"
+	}
+	# shellcheck disable=SC2016,SC2128,SC2178 # one string, run later, on these versions
+	__possessed_go_last() {
+		local first=$'{ ${__possessed_prefix:+__possessed_keep_status} && :; } 2>/dev/null\n'
+		local last=$'\n{ ${__possessed_prefix:+__possessed_prompt}; } 98>&2 2>/dev/null' theirs=${PROMPT_COMMAND-}
+		theirs=${theirs//"$first"/}
+		PROMPT_COMMAND=$first${theirs//"$last"/}$last
+	}
+else
+	# There is no PS0 to mark a command's start.
+	__possessed_go_last() { :; }
+fi
+
+# The user's files are read here, not in a function, where declare would make locals.
+# shellcheck source=/dev/null
+if builtin shopt -q login_shell; then
+	# A login bash reads a file of ours only as ENV, in POSIX mode. Undo both.
+	builtin set +o posix
+	builtin shopt -u inherit_errexit 2>/dev/null
+	[[ $MAILCHECK != 600 ]] || MAILCHECK=60
+	if [[ -n $__possessed_had_env ]]; then ENV=$__possessed_env; else builtin unset ENV; fi
+	[[ -n $__possessed_had_histfile ]] || builtin export -n HISTFILE
+	# As "-bash", bash takes its own path from the account, which may name the wrapper.
+	[[ $0 != -* ]] || BASH=$SHELL
+	builtin unset __possessed_env __possessed_had_env __possessed_had_histfile
+
+	if [[ -r /etc/profile ]]; then . /etc/profile; fi
+	if [[ -r ~/.bash_profile ]]; then
+		. ~/.bash_profile
+	elif [[ -r ~/.bash_login ]]; then
+		. ~/.bash_login
+	elif [[ -r ~/.profile ]]; then
+		. ~/.profile
+	fi
+elif [[ -e ~/.bashrc ]]; then
+	. ~/.bashrc
+fi
+
+{ __possessed_go_last; } 2>/dev/null

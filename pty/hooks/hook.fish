@@ -1,0 +1,48 @@
+# Read by fish after the user's configuration. The lines that set
+# __possessed_{prefix,pipe,bin} are put in front of this file.
+
+set -g __possessed_count 0
+
+# __possessed_send KIND FIELD... writes a report, then its marker.
+function __possessed_send
+    test -p $__possessed_pipe; or return 0
+    set -g __possessed_count (math $__possessed_count + 1)
+    printf '%s\0' '' @$__possessed_count $argv[2..-1] >>$__possessed_pipe
+    printf '%s%s%s\a' $__possessed_prefix $argv[1] $__possessed_count >/dev/tty
+end
+
+function __possessed_preexec --on-event fish_preexec
+    set -l fish_trace
+    if test -n "$fish_private_mode"
+        __possessed_send C
+        return
+    end
+    # An alias is a function whose description spells it out.
+    set -l aliases
+    for word in (string match -ra '(?:^|(?<=[;|&]))\s*\K[\w.+][\w.+-]*' -- $argv[1])
+        if functions -q -- $word
+            set -l meaning (functions --details --verbose -- $word | string replace -rf '^alias [^ =]+[ =]' '')
+            and set -a aliases alias=$word means=$meaning[1]
+        end
+    end
+    __possessed_send C "line=$argv[1]" $aliases
+end
+
+# The output ends here, before fish marks a missing newline.
+function __possessed_postexec --on-event fish_postexec
+    set -l code $status
+    set -l fish_trace
+    __possessed_send D status=$code
+end
+
+function __possessed_prompt --on-event fish_prompt
+    set -l fish_trace
+    if test -n "$__possessed_bin"; and not contains -- $__possessed_bin $PATH
+        set -gx PATH $PATH $__possessed_bin
+    end
+    set -l fields
+    for __possessed_name in (set --export --names)
+        set -a fields "env=$__possessed_name=$$__possessed_name"
+    end
+    __possessed_send P "dir=$PWD" $fields
+end

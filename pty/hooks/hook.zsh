@@ -1,0 +1,57 @@
+# Read by zsh as .zshenv from a ZDOTDIR of ours. It puts ZDOTDIR back, so zsh
+# finds the user's other files by itself. The lines that set
+# __possessed_{prefix,pipe,bin,zdotdir,had_zdotdir} are put in front of this file.
+
+if [[ -n $__possessed_had_zdotdir ]]; then
+	ZDOTDIR=$__possessed_zdotdir
+else
+	builtin unset ZDOTDIR
+fi
+builtin unset __possessed_zdotdir __possessed_had_zdotdir
+builtin typeset -gi __possessed_count=0
+
+# __possessed_send KIND FIELD... writes a report, then its marker.
+__possessed_send() {
+	[[ -p $__possessed_pipe && -w $TTY ]] || return 0
+	builtin print -rN -- '' "@$((++__possessed_count))" "${@[2,-1]}" >>$__possessed_pipe
+	builtin print -rn -- "$__possessed_prefix$1$__possessed_count"$'\a' >>$TTY
+}
+
+# Our hooks go last, after those that print. Each restores the other, in case
+# reading .zshrc again has emptied a list.
+__possessed_go_last() {
+	builtin typeset -ga precmd_functions preexec_functions
+	precmd_functions=(${precmd_functions:#__possessed_precmd} __possessed_precmd)
+	preexec_functions=(${preexec_functions:#__possessed_preexec} __possessed_preexec)
+}
+
+__possessed_preexec() {
+	{
+		builtin emulate -L zsh -o no_xtrace -o no_allexport
+		__possessed_go_last
+		__possessed_send C "line=$1"
+	} 2>/dev/null
+}
+
+__possessed_precmd() {
+	{
+		local code=$? name
+		builtin emulate -L zsh -o no_xtrace -o no_allexport
+		local -a fields
+		__possessed_go_last
+		[[ -z $__possessed_bin || :$PATH: == *:$__possessed_bin:* ]] || path+=($__possessed_bin)
+		for name in ${(k)parameters[(R)*-export*]}; do
+			fields+=("env=$name=${(P)name}")
+		done
+		__possessed_send P "status=$code" "dir=$PWD" "eol=${(%)${PROMPT_EOL_MARK-%#}}" \
+			$fields "alias=${(@k)^aliases}" "means=${(@v)^aliases}"
+	} 2>/dev/null
+}
+
+# A scheduled command runs just before the first prompt, whatever .zshrc has
+# done to precmd_functions.
+builtin sched +0 __possessed_precmd 2>/dev/null || __possessed_go_last
+
+if [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then
+	builtin source "${ZDOTDIR-$HOME}/.zshenv"
+fi

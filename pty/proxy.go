@@ -1,0 +1,240 @@
+package pty
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// hangUpGrace is how long a shell gets to save its history after a hang-up.
+const hangUpGrace = 2 * time.Second
+
+// A proxy is one running shell and the descriptors around it.
+type proxy struct {
+	terminal *terminal
+	watcher  *watcher
+	pid      int
+	signals  chan os.Signal
+	pipe     int           // the hooks' reports
+	stop     [2]int        // a pipe that becomes readable when the pumps are to end
+	lost     chan struct{} // receives when the user's terminal is gone
+	undo     []func()      // run last to first
+}
+
+func start(shell Shell, guest Guest) (_ *proxy, err error) {
+	hook := hookFor(shell.Path)
+	if hook == nil || len(shell.Args) == 0 {
+		return nil, ErrUnsupported
+	}
+	p := &proxy{signals: make(chan os.Signal, 16), lost: make(chan struct{}, 2)}
+	defer func() {
+		if p.pid == 0 {
+			p.close()
+		}
+	}()
+
+	nonce, pipe := rand.Text(), filepath.Join(shell.Dir, "reports")
+	launch := newLaunch(shell, nonce, pipe)
+	if err := hook(launch); err != nil {
+		return nil, err
+	}
+	if err := p.openPipes(pipe); err != nil {
+		return nil, err
+	}
+	// Before the size is first read, so that no resize is missed.
+	p.catchSignals()
+	if p.terminal, err = openTerminal(shell.In, shell.Out); err != nil {
+		return nil, err
+	}
+	p.undo = append(p.undo, p.terminal.close)
+	if max(p.terminal.in, p.terminal.out, p.terminal.master, p.pipe, p.stop[0]) >= unix.FD_SETSIZE {
+		return nil, errors.New("too many open files to wait on")
+	}
+	launch.setenv("POSSESSED_TTY", p.terminal.slave.Name())
+	p.watcher = newWatcher(nonce, guest, p.terminal, p.readReports)
+
+	slave := p.terminal.slave.Fd()
+	p.pid, err = syscall.ForkExec(launch.Path, launch.Args, &syscall.ProcAttr{
+		Env:   launch.Env,
+		Files: []uintptr{slave, slave, slave},
+		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: true},
+	})
+	if err != nil {
+		return nil, fmt.Errorf("start %s: %w", launch.Path, err)
+	}
+	return p, nil
+}
+
+func (p *proxy) openPipes(path string) (err error) {
+	if err := unix.Mkfifo(path, 0o600); err != nil {
+		return err
+	}
+	// Open for writing too, so that there is no end of file between reports.
+	if p.pipe, err = unix.Open(path, unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err != nil {
+		return err
+	}
+	p.closeLater(p.pipe)
+	if err := unix.Pipe(p.stop[:]); err != nil {
+		return err
+	}
+	for _, fd := range p.stop {
+		unix.CloseOnExec(fd)
+		p.closeLater(fd)
+	}
+	return nil
+}
+
+func (p *proxy) closeLater(fd int) { p.undo = append(p.undo, func() { _ = unix.Close(fd) }) }
+
+func (p *proxy) catchSignals() {
+	caught := []os.Signal{unix.SIGWINCH, unix.SIGCONT, unix.SIGTERM, unix.SIGQUIT, unix.SIGABRT}
+	// Catching a signal that we were told to ignore would stop the shell from inheriting that.
+	for _, sig := range []os.Signal{unix.SIGHUP, unix.SIGINT} {
+		if !signal.Ignored(sig) {
+			caught = append(caught, sig)
+		}
+	}
+	signal.Notify(p.signals, caught...)
+	p.undo = append(p.undo, func() { signal.Stop(p.signals) })
+}
+
+func (p *proxy) close() {
+	for i := len(p.undo) - 1; i >= 0; i-- {
+		p.undo[i]()
+	}
+}
+
+func (p *proxy) run() int {
+	defer p.close()
+	input, output := spawn(p.pumpInput), spawn(p.pumpOutput)
+	delivered := spawn(p.watcher.deliver)
+	changes := make(chan unix.WaitStatus, 1)
+	go p.wait(changes)
+
+	status, exited := p.supervise(changes)
+	_, _ = unix.Write(p.stop[1], []byte{0})
+	if exited {
+		p.drain(output)
+	}
+	finish(100*time.Millisecond, input, output, delivered)
+	if !exited {
+		p.hangUp(changes)
+	}
+	return status
+}
+
+// supervise returns when the shell has exited, or when it is to be hung up.
+func (p *proxy) supervise(changes <-chan unix.WaitStatus) (status int, exited bool) {
+	resized := make(chan struct{}, 1)
+	defer close(resized)
+	// Apart from this loop, since a stalled terminal holds the watcher up.
+	go func() {
+		for range resized {
+			p.watcher.resize()
+		}
+	}()
+	for {
+		select {
+		case change := <-changes:
+			switch {
+			case change.Stopped():
+				p.suspend()
+			case change.Signaled():
+				return 128 + int(change.Signal()), true
+			default:
+				return change.ExitStatus(), true
+			}
+		case <-p.lost:
+			return 128 + int(unix.SIGHUP), false
+		case sig := <-p.signals:
+			switch number := sig.(unix.Signal); number {
+			case unix.SIGCONT:
+				_ = p.terminal.makeRaw()
+				fallthrough
+			case unix.SIGWINCH:
+				select {
+				case resized <- struct{}{}:
+				default:
+				}
+			case unix.SIGINT, unix.SIGQUIT:
+				_ = unix.Kill(p.pid, number)
+			default:
+				return 128 + int(number), false
+			}
+		}
+	}
+}
+
+// drain waits for the shell's last output to reach the terminal, however slow that is.
+func (p *proxy) drain(output <-chan struct{}) {
+	for {
+		select {
+		case <-output:
+			return
+		case sig := <-p.signals:
+			if sig == unix.SIGHUP || sig == unix.SIGTERM {
+				return
+			}
+		}
+	}
+}
+
+func (p *proxy) wait(changes chan<- unix.WaitStatus) {
+	for {
+		var status unix.WaitStatus
+		if _, err := unix.Wait4(p.pid, &status, unix.WUNTRACED, nil); errors.Is(err, unix.EINTR) {
+			continue
+		}
+		if changes <- status; !status.Stopped() {
+			return
+		}
+	}
+}
+
+// suspend passes the shell's own stop (its suspend builtin) on to whoever started
+// us. With nobody to do so, the kernel discards the signal and the shell goes on.
+func (p *proxy) suspend() {
+	p.terminal.restore()
+	_ = unix.Kill(0, unix.SIGTSTP)
+	time.Sleep(50 * time.Millisecond) // the stop reaches this thread a moment later
+	_ = p.terminal.makeRaw()
+	_ = unix.Kill(p.pid, unix.SIGCONT)
+}
+
+func (p *proxy) hangUp(changes <-chan unix.WaitStatus) {
+	p.terminal.close()
+	// Closing the terminal sends this too, unless a pump is stuck with it in use.
+	_ = unix.Kill(p.pid, unix.SIGHUP)
+	select {
+	case <-changes:
+	case <-time.After(hangUpGrace):
+	}
+}
+
+func spawn(work func()) <-chan struct{} {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+	}()
+	return done
+}
+
+// finish waits for all the work to be done, or for the limit.
+func finish(limit time.Duration, work ...<-chan struct{}) {
+	timeout := time.After(limit)
+	for _, done := range work {
+		select {
+		case <-done:
+		case <-timeout:
+			return
+		}
+	}
+}

@@ -1,0 +1,83 @@
+// Package pty runs a shell on a pseudo-terminal and forwards its bytes. It
+// reports each finished command, and lends out rows above the prompt.
+//
+// Forwarding never waits for the guest, and a panic in the tracking, the
+// painting or the guest leaves a plain pipe.
+package pty
+
+import (
+	"errors"
+	"os"
+	"time"
+)
+
+// ErrUnsupported is returned by [Run] for a shell that it has no hooks for.
+var ErrUnsupported = errors.New("no hooks for this shell")
+
+// A Shell says what to run, and where.
+type Shell struct {
+	// Path is the program: bash, zsh or fish.
+	Path string
+	// Args are its name and its flags. A name that starts with "-", or the flag -l, makes it a login shell.
+	Args []string
+	// Env is its environment. POSSESSED_TTY is added, and names its terminal.
+	Env []string
+	// Dir is an empty private folder for the hooks' files.
+	Dir string
+	// Bin, if set, is kept at the end of the shell's PATH.
+	Bin string
+	// In and Out are the user's terminal.
+	In, Out *os.File
+}
+
+// A Command is one finished command line. One that was typed with a leading
+// space is never reported.
+type Command struct {
+	Line     string
+	Dir      string // where it started
+	Status   int
+	Started  time.Time
+	Duration time.Duration
+	// Output is its last 40 lines as they were seen: no escape sequences, carriage
+	// returns applied, wrapped rows joined, nothing from the alternate screen.
+	Output []string
+	// Earlier is up to 160 lines before those, for reading Output in context.
+	Earlier []string
+}
+
+// A Prompt is the shell asking for its next command.
+type Prompt struct {
+	First   bool
+	Dir     string
+	Width   int
+	Command *Command          // the one that just finished, if any
+	Env     map[string]string // the shell's exported variables
+	Aliases map[string]string
+	Rows    *Rows // nil if none were asked for, or none could be given
+}
+
+// A Guest is told what the shell does.
+type Guest interface {
+	// Room is called just before each prompt is drawn, and must return at once.
+	// It returns plain lines to print there, and how many blank rows to reserve
+	// after them. Env, Aliases, Rows and the command's output are not yet set.
+	Room(p Prompt) (lines []string, rows int)
+	// Prompted and Started are called in order on a goroutine of their own.
+	// While they fall far behind, events are dropped.
+	Prompted(p Prompt)
+	Started()
+}
+
+// Run runs the shell until it exits and returns its status: 128 plus the
+// signal's number if a signal ended it. The terminal is restored in every case.
+// An error means that the shell was not started.
+//
+// While it runs, Run handles the process's signals, and its working directory
+// follows the shell's, so that a terminal's new tab opens in the right place.
+func Run(shell Shell, guest Guest) (status int, err error) {
+	p, err := start(shell, guest)
+	if err != nil {
+		return 0, err
+	}
+	return p.run(), nil
+}

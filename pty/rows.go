@@ -1,0 +1,229 @@
+package pty
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"possessed/internal/plain"
+	"possessed/pty/internal/tail"
+)
+
+const (
+	saveCursor    = "\x1b7"
+	restoreCursor = "\x1b8"
+	resetStyle    = "\x1b[m"
+	eraseRight    = "\x1b[K"
+
+	// retry is how soon a frame is tried again when the cursor could not be borrowed.
+	retry = 40 * time.Millisecond
+	// maxRetries bounds that, so that an idle prompt uses no CPU. The last frame
+	// is still painted when the next command starts.
+	maxRetries = 50
+	minWidth   = 12
+)
+
+// A Frame is one picture of the rows.
+type Frame struct {
+	// Lines are the rows from the top. Colour and style sequences are kept; other
+	// control characters are dropped, and each line is cut short of the last column.
+	Lines []string
+	// Hold is how long the frame stays before the next one.
+	Hold time.Duration
+}
+
+// Rows are blank rows just above the prompt. They are taken back when the next
+// command starts, or when the screen is cleared, scrolled past them or resized:
+// the last frame is then painted at once, and unused rows are deleted.
+// After that the methods do nothing. They may be called from any goroutine.
+type Rows struct {
+	w       *watcher
+	count   int
+	taken   bool
+	frames  []Frame // yet to be painted
+	shown   []string
+	timer   *time.Timer
+	retries int
+}
+
+// makeRoom prints lines, then reserves count rows if the terminal has room for them.
+func (w *watcher) makeRoom(ending tail.Ending, lines []string, count int) *Rows {
+	if w.width() < minWidth || count+2 > int(w.size.Row) {
+		count = 0
+	}
+	if ending == tail.MidRow && (count > 0 || len(lines) > 0) {
+		w.out = append(w.out, "\r\n"...)
+	}
+	for _, line := range lines {
+		w.out = append(w.out, plain.Line(line)+"\r\n"...)
+	}
+	if count <= 0 {
+		return nil
+	}
+	blank := strings.Repeat("\r\n", count)
+	w.out = append(w.out, blank...)
+	w.screen.Feed([]byte(blank))
+	w.screen.Guard()
+	w.rows = &Rows{w: w, count: count}
+	return w.rows
+}
+
+// Len returns the number of rows.
+func (r *Rows) Len() int { return r.count }
+
+// Play paints the frames one after another, in place of any earlier ones, and returns at once.
+// With no frames it gives the rows back, and the prompt moves up.
+func (r *Rows) Play(frames []Frame) {
+	r.change(func() {
+		r.frames, r.retries = slices.Clone(frames), 0
+		r.step()
+	})
+}
+
+// Overwrite draws text, in the same style and padded to the same width, over
+// the first place where word stands alone in the prompt. It does nothing if
+// there is none, or once the user has started to type.
+func (r *Rows) Overwrite(word, text string) {
+	r.change(func() {
+		text = plain.Line(text)
+		padding := plain.Width(word) - plain.Width(text)
+		at, pen, found := r.w.screen.FindWord(word)
+		if !found || padding < 0 || !r.paintable() || r.w.typeahead.typing() || at.Row > r.w.screen.Cursor().Row {
+			return
+		}
+		r.w.out = fmt.Appendf(r.w.out, "%s%s\x1b[%dG%s%s%s%s", saveCursor, up(r.w.screen.Cursor().Row-at.Row),
+			at.Col+1, resetStyle+pen, strings.Repeat(" ", padding), text, restoreCursor)
+	})
+}
+
+func (r *Rows) change(work func()) {
+	_ = r.w.locked(func() {
+		r.w.guarded(func() {
+			if r.lent() {
+				work()
+			}
+		})
+	})
+}
+
+func (r *Rows) lent() bool { return r != nil && !r.taken }
+
+// paintable also asks for the size, since the terminal changes before its signal arrives.
+func (r *Rows) paintable() bool {
+	return r.w.screen.Steady() && r.w.display.outerSize() == r.w.size
+}
+
+// step paints the next frame and arranges for the one after.
+func (r *Rows) step() {
+	wait := retry
+	switch {
+	case !r.paintable():
+		if r.retries++; r.retries > maxRetries {
+			return
+		}
+	case len(r.frames) == 0:
+		r.settle()
+		return
+	default:
+		r.paint(r.w.screen.Cursor().Row, r.frames[0].Lines)
+		wait, r.frames, r.retries = r.frames[0].Hold, r.frames[1:], 0
+	}
+	r.stopTimer()
+	if len(r.frames) > 0 || r.retries > 0 {
+		r.timer = time.AfterFunc(wait, func() { r.change(r.resume) })
+	}
+}
+
+func (r *Rows) resume() {
+	if len(r.frames) > 0 || len(r.shown) == 0 {
+		r.step()
+	}
+}
+
+func (r *Rows) stopTimer() {
+	if r.timer != nil {
+		r.timer.Stop()
+	}
+}
+
+// paint draws the lines that have changed, from a cursor this far below the first row.
+func (r *Rows) paint(distance int, lines []string) {
+	lines = lines[:min(len(lines), r.count)]
+	for i := range max(len(lines), len(r.shown)) {
+		line := ""
+		if i < len(lines) {
+			line = lines[i]
+		}
+		if i >= len(r.shown) || line != r.shown[i] {
+			r.w.out = append(r.w.out, saveCursor+up(distance-i)+"\r"+resetStyle+
+				plain.Styled(line, r.w.width()-1)+resetStyle+eraseRight+restoreCursor...)
+		}
+	}
+	r.shown = lines
+}
+
+func (r *Rows) paintLast(distance int) {
+	if len(r.frames) > 0 {
+		r.paint(distance, r.frames[len(r.frames)-1].Lines)
+	}
+}
+
+// follow tracks output that is about to be written. If it takes the rows out
+// of reach, they are finished first, from where the cursor still is.
+func (r *Rows) follow(p []byte) {
+	s := r.w.screen
+	distance, steady := s.Cursor().Row, s.Steady()
+	s.Feed(p)
+	if s.Disturbed() || s.Highest() < r.count || s.Bottom() >= int(r.w.size.Row) {
+		if steady {
+			r.paintLast(distance)
+		}
+		r.take()
+	}
+}
+
+// resized gives the rows up, finishing them if the terminal cannot have rewrapped anything.
+func (r *Rows) resized(size unix.Winsize) {
+	if !r.lent() {
+		return
+	}
+	s := r.w.screen
+	fits := len(r.frames) > 0 && !slices.ContainsFunc(r.frames[len(r.frames)-1].Lines, func(line string) bool {
+		return plain.Width(line) >= int(size.Col)
+	})
+	if fits && s.Steady() && s.Bottom() < int(size.Row) && s.SurvivesResize(int(size.Col)) {
+		r.paintLast(s.Cursor().Row)
+	}
+	r.take()
+}
+
+// settle finishes the rows and deletes those that stayed blank.
+func (r *Rows) settle() {
+	if !r.lent() {
+		return
+	}
+	if r.paintable() {
+		distance := r.w.screen.Cursor().Row
+		r.paintLast(distance)
+		if unused := r.count - len(r.shown); unused > 0 {
+			r.w.out = fmt.Appendf(r.w.out, "%s%s%s\x1b[%dM%s%s",
+				saveCursor, resetStyle, up(distance-len(r.shown)), unused, restoreCursor, up(unused))
+		}
+	}
+	r.take()
+}
+
+func (r *Rows) take() {
+	r.taken, r.frames = true, nil
+	r.stopTimer()
+}
+
+func up(n int) string {
+	if n <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("\x1b[%dA", n)
+}

@@ -1,0 +1,280 @@
+package pty
+
+import (
+	"os"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/sys/unix"
+
+	"possessed/pty/internal/marker"
+	"possessed/pty/internal/report"
+	"possessed/pty/internal/screen"
+	"possessed/pty/internal/tail"
+)
+
+const (
+	outputLines  = 40
+	earlierLines = 160
+	// maxLine is the longest command line that is reported.
+	maxLine = 64 << 10
+	// maxPromptBytes of output at one prompt is a flood from a background job, not editing.
+	maxPromptBytes = 1 << 20
+	maxEvents      = 32
+)
+
+// A display is what the watcher needs of the two terminals.
+type display interface {
+	show(p []byte) error
+	outerSize() unix.Winsize
+	setInnerSize(size unix.Winsize)
+}
+
+// A run is a command between its start and the next prompt.
+type run struct {
+	Command
+	aliases map[string]string
+	output  *tail.Tail // set once it is known to be complete
+}
+
+// A watcher sits in the output stream and follows the shell from prompt to
+// command and back. Everything that is written to the terminal is written under mu.
+type watcher struct {
+	guest       Guest
+	display     display
+	scanner     *marker.Scanner
+	reports     report.Queue
+	readReports func()
+	typeahead   typeahead
+	events      chan func()
+
+	mu     sync.Mutex
+	out    []byte
+	size   unix.Winsize
+	broken bool // something panicked, or the shell is gone: only forward
+
+	dir      string
+	prompted bool
+	run      *run
+	tail     *tail.Tail     // set while no prompt is up
+	screen   *screen.Screen // set while one is, unless a flood has ended tracking
+	tracked  int
+	rows     *Rows
+	bash     bashLine
+}
+
+func newWatcher(nonce string, guest Guest, display display, readReports func()) *watcher {
+	w := &watcher{
+		guest: guest, display: display, scanner: marker.NewScanner(nonce), readReports: readReports,
+		events: make(chan func(), maxEvents), size: display.outerSize(),
+	}
+	display.setInnerSize(w.size)
+	w.tail = tail.New(w.width())
+	return w
+}
+
+func (w *watcher) width() int { return int(w.size.Col) }
+
+// locked runs change, then writes what it has added to w.out.
+func (w *watcher) locked(change func()) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	change()
+	out := w.out
+	w.out = w.out[:0]
+	return w.display.show(out)
+}
+
+// guarded runs tracking or painting code. After a panic none runs again.
+func (w *watcher) guarded(work func()) {
+	if w.broken {
+		return
+	}
+	before := len(w.out)
+	defer func() {
+		if recover() != nil {
+			w.broken, w.out = true, w.out[:before]
+		}
+	}()
+	work()
+}
+
+func (w *watcher) forward(p []byte) error { return w.locked(func() { w.scanner.Feed(p, w) }) }
+
+func (w *watcher) flush() { _ = w.locked(func() { w.scanner.Flush(w) }) }
+
+// end is called when the shell's output has ended.
+func (w *watcher) end() {
+	_ = w.locked(func() {
+		w.scanner.Flush(w)
+		w.guarded(w.rows.settle)
+		w.broken = true
+		close(w.events)
+	})
+}
+
+func (w *watcher) resize() {
+	_ = w.locked(func() {
+		size := w.display.outerSize()
+		if size.Col != w.size.Col || size.Row != w.size.Row {
+			w.guarded(func() {
+				w.rows.resized(size)
+				if w.screen != nil {
+					w.track(int(size.Col))
+				}
+			})
+		}
+		w.size = size
+		w.display.setInnerSize(size)
+	})
+}
+
+func (w *watcher) track(width int) {
+	w.screen, w.tracked, w.bash.input = screen.New(width), 0, nil
+}
+
+// Text implements [marker.Sink].
+func (w *watcher) Text(p []byte) {
+	w.guarded(func() {
+		switch {
+		case w.tail != nil:
+			w.tail.Write(p)
+		case w.screen == nil:
+		case w.rows.lent():
+			w.rows.follow(p)
+		case w.tracked > maxPromptBytes:
+			w.screen = nil
+		default:
+			w.screen.Feed(p)
+			w.tracked += len(p)
+		}
+	})
+	w.out = append(w.out, p...)
+}
+
+// Mark implements [marker.Sink].
+func (w *watcher) Mark(m marker.Mark) {
+	w.guarded(func() {
+		switch m.Kind {
+		case marker.Input:
+			w.bash.prompted(m.Number, w.screen)
+		case marker.Start:
+			w.started(m.Number)
+		case marker.Done:
+			if r, ok := w.take(m.Number); ok && w.run != nil {
+				w.finished(r)
+				w.tail = tail.New(w.width())
+			}
+		case marker.Prompt:
+			w.prompt(m.Number)
+		}
+	})
+}
+
+func (w *watcher) take(number int) (report.Report, bool) {
+	w.readReports()
+	return w.reports.Take(number)
+}
+
+func (w *watcher) started(number int) {
+	w.run = &run{Command: Command{Dir: w.dir, Started: time.Now()}}
+	if w.bash.active {
+		w.bash.started(number, w.screen)
+	} else if r, ok := w.take(number); ok {
+		w.run.Line, w.run.aliases = r.Get("line"), r.Aliases()
+	}
+	w.rows.settle()
+	w.screen, w.tail = nil, tail.New(w.width())
+	w.post(w.guest.Started)
+}
+
+func (w *watcher) finished(r report.Report) {
+	w.run.Status, _ = strconv.Atoi(r.Get("status"))
+	w.run.Duration, w.run.output = time.Since(w.run.Started), w.tail
+	if w.bash.active {
+		w.run.Line = w.bash.line(r.Get("history"))
+	}
+}
+
+func (w *watcher) prompt(number int) {
+	w.rows.settle()
+	r, reported := w.take(number)
+	if reported && w.run != nil && w.run.output == nil {
+		w.finished(r)
+	}
+	run, ending := w.run, w.ending()
+	w.run, w.tail = nil, nil
+	w.bash = bashLine{active: w.bash.active || r.Get("exports") != ""}
+	w.track(w.width())
+	if !reported {
+		return
+	}
+
+	w.dir = r.Get("dir")
+	p := Prompt{First: !w.prompted, Dir: w.dir, Width: w.width()}
+	w.prompted = true
+	if run != nil && reportable(run.Line) {
+		p.Command = new(run.Command)
+	}
+	if ending != tail.Unknown {
+		lines, rows := w.guest.Room(p)
+		p.Rows = w.makeRoom(ending, lines, rows)
+	}
+	hidden := w.typeahead.hidden()
+	if !w.post(func() { w.announce(p, r, run, hidden) }) {
+		p.Rows.settle()
+	}
+}
+
+func (w *watcher) ending() tail.Ending {
+	switch {
+	case w.tail != nil:
+		return w.tail.Ending()
+	case w.screen == nil || w.screen.Adrift():
+		return tail.Unknown
+	case w.screen.OnFreshRow():
+		return tail.FreshRow
+	}
+	return tail.MidRow
+}
+
+func reportable(line string) bool {
+	return line != "" && len(line) <= maxLine && line[0] != ' ' && line[0] != '\t'
+}
+
+// announce does the slow half of a prompt's work, off the byte path.
+func (w *watcher) announce(p Prompt, r report.Report, run *run, hidden []string) {
+	_ = os.Chdir(p.Dir)
+	p.Env, p.Aliases = r.Env(), r.Aliases()
+	if p.Command != nil {
+		lines := without(hidden, run.output.Lines(earlierLines+outputLines, ansi.Strip(r.Get("eol"))))
+		cut := max(0, len(lines)-outputLines)
+		p.Command = new(run.Command)
+		p.Command.Earlier, p.Command.Output = lines[:cut:cut], lines[cut:]
+		if len(run.aliases) > 0 {
+			p.Aliases = run.aliases
+		}
+	}
+	w.guest.Prompted(p)
+}
+
+func (w *watcher) post(event func()) bool {
+	select {
+	case w.events <- event:
+		return true
+	default:
+		return false
+	}
+}
+
+// deliver runs the posted events until the watcher ends.
+func (w *watcher) deliver() {
+	for event := range w.events {
+		func() {
+			defer func() { _ = recover() }()
+			event()
+		}()
+	}
+}
