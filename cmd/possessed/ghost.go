@@ -1,0 +1,23 @@
+package main
+
+import (
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"possessed/internal/ghost"
+	"possessed/internal/rundir"
+)
+
+// runGhost is the child process that a haunted shell starts.
+func runGhost(args []string) int {
+	questions, err := net.FileListener(os.NewFile(3, "socket"))
+	if err != nil || len(args) != 1 {
+		return 2
+	}
+	// The last memories are stored after the proxy has stopped listening.
+	signal.Ignore(syscall.SIGPIPE)
+	ghost.Run(rundir.Dir(args[0]), os.Stdin, os.Stdout, questions)
+	return 0
+}

@@ -1,0 +1,31 @@
+// Possessed runs your shell with a ghost in it. See the README.
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"possessed/internal/host"
+	"possessed/internal/wire"
+)
+
+func main() { os.Exit(run(os.Args)) }
+
+// subcommands are the first words that are ours. Any other command line is a shell's.
+var subcommands = []string{"redact", "memory", "help", "-h", "--help", "--version"}
+
+func run(argv []string) int {
+	if len(argv) == 0 {
+		argv = []string{"possessed"}
+	}
+	switch name := filepath.Base(argv[0]); {
+	case name == wire.GhostName:
+		return runGhost(argv[1:])
+	case slices.Contains(wire.ColonCommands, name):
+		return execute(colonCommand(name), argv[1:])
+	case len(argv) > 1 && slices.Contains(subcommands, argv[1]):
+		return execute(rootCommand(), argv[1:])
+	}
+	return host.Run(argv)
+}

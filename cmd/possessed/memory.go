@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"possessed/internal/album"
+	"possessed/internal/plain"
+	"possessed/internal/settings"
+	"possessed/internal/wire"
+	"possessed/memory"
+)
+
+func memoryCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "memory", Short: "Show, export or forget what the ghost remembers",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("memory has no %q: use list, search, export or forget", args[0])
+			}
+			return cmd.Help()
+		},
+	}
+	export := &cobra.Command{
+		Use: "export", Short: "Print every memory as a line of JSON, oldest first", Args: cobra.NoArgs,
+		RunE: withAlbum(func(a album.Album, _ []string) error { return a.Export() }),
+	}
+	needsWords := func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New("search needs words to look for: or use possessed memory list")
+		}
+		return nil
+	}
+	command.AddCommand(
+		listCommand("list", "Show the latest memories", cobra.NoArgs),
+		listCommand("search WORDS", "Show the latest memories that have all of the words", needsWords),
+		export, forgetCommand("forget"))
+	return command
+}
+
+func listCommand(use, short string, args cobra.PositionalArgs) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: args}
+	limit := command.Flags().UintP("limit", "n", 20, "how many to show; 0 for all")
+	command.RunE = withAlbum(func(a album.Album, words []string) error { return a.List(words, int(*limit)) })
+	return command
+}
+
+func forgetCommand(name string) *cobra.Command {
+	command := &cobra.Command{Use: name + " [WORDS]", Short: "Forget the memories that have all of the words, or everything"}
+	all := command.Flags().Bool("all", false, "forget everything without asking")
+	command.RunE = withAlbum(func(a album.Album, words []string) error {
+		switch {
+		case *all && len(words) > 0:
+			return errors.New("give words or --all, not both")
+		case *all || len(words) > 0:
+			return a.Forget(words)
+		case !term.IsTerminal(0):
+			return errors.New("name words to forget, or give --all")
+		}
+		return a.ForgetAllIfSure(os.Stdin)
+	})
+	return command
+}
+
+func withAlbum(use func(album.Album, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		path := settings.Env(os.Getenv).MemoryFile()
+		if path == "" {
+			return errors.New("HOME does not name a folder, so there is no memory: set HOME or XDG_DATA_HOME")
+		}
+		// In a haunted shell the last command may not have been stored yet.
+		if socket := os.Getenv(wire.SocketVariable); socket != "" {
+			_, _ = wire.Ask(socket, wire.Question{Command: wire.Sync}, 2*time.Second)
+		}
+		store := &memory.Store{Path: path, SetAside: func(aside string) {
+			fmt.Fprintln(os.Stderr, "possessed: the memory was damaged, and starts again; the old file is "+plain.Line(aside))
+		}}
+		return use(album.Album{Store: store, Out: cmd.OutOrStdout(), Notes: cmd.ErrOrStderr()}, args)
+	}
+}

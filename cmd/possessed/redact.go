@@ -1,0 +1,37 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"possessed/redact"
+)
+
+func redactCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "redact",
+		Short:   "Copy standard input to standard output, with each secret replaced by " + redact.Mask,
+		Example: "  env | possessed redact\n  possessed redact < build.log",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return errors.New("redact reads only standard input: use possessed redact < FILE")
+			}
+			s := loadSettings()
+			if s.Wary {
+				return errors.New("your own patterns may be missing, so nothing was copied: mend the config")
+			}
+			var redactor redact.Redactor
+			if err := redactor.SetPatterns(s.Patterns); err != nil {
+				return err
+			}
+			for _, pair := range os.Environ() {
+				name, value, _ := strings.Cut(pair, "=")
+				redactor.Variable(name, value)
+			}
+			return redactor.Copy(cmd.OutOrStdout(), cmd.InOrStdin())
+		},
+	}
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"possessed/internal/plain"
+	"possessed/internal/settings"
+)
+
+// rootCommand holds the subcommands and the help. The shell's flags are listed
+// here, and read by package host.
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use: "possessed",
+		Long: `possessed runs your own shell with a ghost in it.
+
+With -c, a script or no terminal it becomes the real shell at once, so it can be
+a login shell. So it does with POSSESSED_OFF=1. At the prompt, try :help.`,
+		Version:           version(),
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	flags := root.Flags()
+	flags.String("shell", "", "the real shell, by name or `PATH`")
+	flags.String("haunt", "", "`LEVEL` 0 silent, 1 wry, 2 unsettling or 3 mournful")
+	flags.String("model", "", "the Ollama model's `NAME`, or none for the built-in voice")
+	flags.BoolP("login", "l", false, "start a login shell")
+	flags.Bool("version", false, "print the version")
+	root.AddCommand(redactCommand(), memoryCommand())
+	return root
+}
+
+func version() string {
+	if built, ok := debug.ReadBuildInfo(); ok && built.Main.Version != "" {
+		return built.Main.Version
+	}
+	return "(devel)"
+}
+
+func execute(command *cobra.Command, args []string) int {
+	command.SetArgs(append([]string{}, args...))
+	command.SilenceErrors, command.SilenceUsage = true, true
+	command.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
+	})
+	if err := command.Execute(); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", command.Name(), plain.Line(err.Error()))
+		return 1
+	}
+	return 0
+}
+
+// loadSettings returns the settings, having said what is wrong with them.
+func loadSettings() settings.Settings {
+	s := settings.Load(os.Getenv, settings.Choice{})
+	for _, problem := range s.Problems {
+		fmt.Fprintln(os.Stderr, "possessed: "+plain.Line(problem))
+	}
+	return s
+}

@@ -1,0 +1,122 @@
+// Package album shows the memory to its owner, and forgets on request.
+package album
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"possessed/internal/plain"
+	"possessed/memory"
+)
+
+// An Album prints memories to Out, and remarks about them to Notes.
+type Album struct {
+	Store      *memory.Store
+	Out, Notes io.Writer
+}
+
+// List prints the newest memories that have all the words, oldest first. A limit of 0 is none.
+func (a Album) List(words []string, limit int) error {
+	q := memory.Query{Words: words}
+	if limit > 0 {
+		q.Limit = limit + 1
+	}
+	found, err := a.Store.Search(context.Background(), q)
+	switch {
+	case err != nil:
+		return err
+	case len(found) == 0 && len(words) > 0:
+		a.note("no memory has those words")
+	case len(found) == 0:
+		a.note("no memories yet")
+	case limit > 0 && len(found) > limit:
+		found = found[:limit]
+		a.note("(there are older ones: add -n 0)")
+	}
+	out := bufio.NewWriter(a.Out)
+	for _, m := range slices.Backward(found) {
+		_, _ = out.WriteString(plain.Line(fmt.Sprintf("%s  %-13s  %s", m.At.Format("2006-01-02 15:04"), m.Kind, describe(m))) + "\n")
+	}
+	return out.Flush()
+}
+
+func describe(m memory.Memory) string {
+	text := m.Command
+	switch {
+	case m.Kind == memory.Visit:
+		return m.Dir
+	case m.Thwarted:
+		text += "  (failed)"
+	case !strings.Contains(m.Command, m.Detail):
+		text += "  (" + m.Detail + ")"
+	}
+	return text
+}
+
+// Export prints every memory as a line of JSON, oldest first.
+func (a Album) Export() error {
+	found, err := a.Store.Search(context.Background(), memory.Query{})
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(a.Out)
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	for _, m := range slices.Backward(found) {
+		if err := encoder.Encode(m); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// Forget forgets the memories that have all the words: with none, every memory.
+func (a Album) Forget(words []string) error {
+	// An unset variable in a script must not mean "everything".
+	if slices.ContainsFunc(words, func(word string) bool { return strings.TrimSpace(word) == "" }) {
+		return errors.New("an empty word is in every memory: to forget everything, give --all")
+	}
+	n, err := a.Store.Forget(context.Background(), memory.Query{Words: words})
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintf(a.Out, "forgot %s\n", memories(n)); err != nil {
+		return err
+	}
+	for _, path := range a.Store.Damaged() {
+		a.note("this damaged file may still hold old text, and is yours to delete: " + path)
+	}
+	return nil
+}
+
+// ForgetAllIfSure asks before it forgets everything.
+func (a Album) ForgetAllIfSure(answers io.Reader) error {
+	found, err := a.Store.Search(context.Background(), memory.Query{})
+	if err != nil {
+		return err
+	}
+	if len(found) > 0 {
+		_, _ = fmt.Fprintf(a.Notes, "forget everything (%s)? [y/N] ", memories(len(found)))
+		answer, _ := bufio.NewReader(answers).ReadString('\n')
+		if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+			a.note("nothing forgotten")
+			return nil
+		}
+	}
+	return a.Forget(nil)
+}
+
+func (a Album) note(text string) { _, _ = fmt.Fprintln(a.Notes, plain.Line(text)) }
+
+func memories(n int) string {
+	if n == 1 {
+		return "1 memory"
+	}
+	return fmt.Sprintf("%d memories", n)
+}

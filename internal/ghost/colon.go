@@ -1,0 +1,173 @@
+package ghost
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"possessed/internal/model"
+	"possessed/internal/settings"
+	"possessed/internal/wire"
+)
+
+const (
+	maxQuestion = 64 << 10
+	askLimit    = 3 * time.Second
+)
+
+// serve answers the colon commands.
+func (g *ghost) serve(questions net.Listener) {
+	for {
+		conn, err := questions.Accept()
+		if err != nil {
+			return
+		}
+		go func() {
+			defer func() { _ = conn.Close() }()
+			_ = conn.SetReadDeadline(time.Now().Add(askLimit))
+			var q wire.Question
+			if json.NewDecoder(io.LimitReader(conn, maxQuestion)).Decode(&q) != nil {
+				return
+			}
+			answered := make(chan wire.Answer, 1)
+			g.later <- func() { answered <- g.answer(q) }
+			_ = json.NewEncoder(conn).Encode(<-answered)
+		}()
+	}
+}
+
+func (g *ghost) answer(q wire.Question) wire.Answer {
+	var lines []string
+	var err error
+	switch {
+	case q.Command == wire.Sync:
+		g.scribe.flush(time.Second)
+	case len(q.Args) > 1:
+		err = errors.New("takes one word at most: see :help")
+	case q.Command == ":haunt":
+		lines, err = g.setHaunt(q.Args)
+	case len(q.Args) == 0:
+		lines = g.describeVoice()
+	default:
+		lines, err = g.setModel(q.Args[0])
+	}
+	if err != nil {
+		return wire.Answer{Error: err.Error()}
+	}
+	return wire.Answer{Lines: lines}
+}
+
+func (g *ghost) setHaunt(args []string) ([]string, error) {
+	var notes []string
+	if len(args) > 0 {
+		level, err := settings.ParseHaunt(args[0])
+		if err != nil {
+			return nil, err
+		}
+		g.choice.Haunt = &level
+		notes = g.keep(settings.Choice{Haunt: &level}, "POSSESSED_HAUNT")
+	}
+	name := []string{"silent", "wry", "unsettling", "mournful"}[g.settings.Haunt]
+	return append([]string{fmt.Sprintf("haunt %d: %s", g.settings.Haunt, name)}, notes...), nil
+}
+
+func (g *ghost) setModel(name string) ([]string, error) {
+	if strings.EqualFold(name, noModel) {
+		name = noModel
+	} else {
+		ctx, cancel := context.WithTimeout(context.Background(), askLimit)
+		defer cancel()
+		found, err := g.target().backend.Find(ctx, name)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %s", err, nextStep(err, name))
+		}
+		name = found
+	}
+	g.choice.Model = name
+	notes := g.keep(settings.Choice{Model: name}, "POSSESSED_MODEL")
+	if name == noModel {
+		return append([]string{"voice: built-in"}, notes...), nil
+	}
+	return append([]string{"voice: " + name}, notes...), nil
+}
+
+// keep applies a choice now and at the next start, and returns what stands in the way of the latter.
+func (g *ghost) keep(c settings.Choice, variable string) []string {
+	err := g.settings.Keep(g.env, c)
+	g.configure()
+	g.medium.rest()
+	g.warm()
+	switch {
+	case err != nil:
+		return []string{"for this terminal only: " + err.Error()}
+	case g.env(variable) != "":
+		return []string{"in a new terminal " + variable + " comes first"}
+	}
+	return nil
+}
+
+func nextStep(err error, name string) string {
+	switch {
+	case errors.Is(err, model.ErrMissing):
+		return "run ollama pull " + name
+	case errors.Is(err, model.ErrRemote):
+		return "commands go there only if the config has allow_remote = true"
+	case errors.Is(err, model.ErrAbsent):
+		return "start it with ollama serve, or get it from ollama.com"
+	}
+	return "check the server"
+}
+
+// describeVoice says which voice is speaking and why, then lists the models.
+func (g *ghost) describeVoice() []string {
+	ctx, cancel := context.WithTimeout(context.Background(), askLimit)
+	defer cancel()
+	t := g.target()
+	current, err := t.backend.Find(ctx, t.model)
+	var lines []string
+	switch {
+	case g.settings.Haunt == 0:
+		lines = []string{"voice: none, at haunt 0"}
+	case g.silent():
+		lines = []string{"voice: none, since TERM is dumb"}
+	case g.settings.Wary:
+		lines = []string{"voice: built-in, until the config is mended"}
+	case !g.usesModel():
+		lines = []string{"voice: built-in, by choice"}
+	case err != nil:
+		lines = []string{fmt.Sprintf("voice: built-in, since %v", err), nextStep(err, t.model)}
+	default:
+		lines = g.describeModel(t, current)
+	}
+	installed, _ := t.backend.List(ctx)
+	for _, m := range installed {
+		mark, note := " ", fmt.Sprintf("%.1f GB", float64(m.Size)/1e9)
+		if m.Name == current {
+			mark = "*"
+		}
+		if m.Remote {
+			note = "cloud"
+		}
+		lines = append(lines, fmt.Sprintf("%s %-30s %s", mark, m.Name, note))
+	}
+	return lines
+}
+
+func (g *ghost) describeModel(t target, name string) []string {
+	if err := g.medium.warm(t).wait(context.Background()); err != nil && !errors.Is(err, errBusy) {
+		return []string{fmt.Sprintf("voice: built-in for now, in place of %s: %v", name, err)}
+	}
+	spoken, asked, reason := g.medium.record()
+	if reason == nil {
+		return []string{"voice: " + name}
+	}
+	return []string{
+		fmt.Sprintf("voice: %s for %d of the last %d whispers, built-in for the rest", name, spoken, asked),
+		fmt.Sprintf("most recently because %v", reason),
+	}
+}

@@ -1,0 +1,89 @@
+package ghost
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/pattern"
+
+	"possessed/internal/cmdline"
+	"possessed/internal/settings"
+	"possessed/pty"
+)
+
+// excluded reports whether the user has asked for this command not to be looked
+// at: by its words, or because it starts in, ends in or names an excluded folder.
+func (g *ghost) excluded(c pty.Command) bool {
+	if len(g.settings.IgnoreCommands)+len(g.settings.IgnoreFolders) == 0 {
+		return false
+	}
+	const maxPaths = 256
+	texts, paths := []string{c.Line}, []string{c.Dir, g.prompt.Dir}
+	for _, call := range slices.Concat(cmdline.Parse(c.Line, g.prompt.Aliases), cmdline.Parse(c.Line, nil)) {
+		texts = append(texts, strings.Join(append([]string{call.Name}, call.Args...), " "), strings.Join(append([]string{call.Path}, call.Args...), " "))
+		texts = append(texts, call.Via...)
+	}
+	for _, phrase := range cmdline.Split(c.Line) {
+		for _, word := range phrase.Words {
+			path := g.expand(strings.TrimLeft(word.Text[strings.LastIndexByte(word.Text, '=')+1:], "<>"))
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(c.Dir, path)
+			}
+			paths = append(paths, path)
+		}
+	}
+	for _, command := range g.settings.IgnoreCommands {
+		if slices.ContainsFunc(texts, glob(strings.Join(strings.Fields(command), " "), `\s`)) {
+			return true
+		}
+	}
+	return len(g.settings.IgnoreFolders) > 0 && (len(paths) > maxPaths || g.inExcludedFolder(paths...))
+}
+
+func (g *ghost) inExcludedFolder(paths ...string) bool {
+	if len(g.settings.IgnoreFolders) == 0 {
+		return false
+	}
+	for _, path := range paths {
+		paths = append(paths, resolved(path))
+	}
+	return slices.ContainsFunc(g.settings.IgnoreFolders, func(folder string) bool {
+		folder = filepath.Clean(g.expand(strings.TrimSpace(folder)))
+		if !filepath.IsAbs(folder) {
+			folder = "*/" + folder
+		}
+		return slices.ContainsFunc(paths, glob(strings.TrimSuffix(folder, "/"), "/")) || slices.ContainsFunc(paths, glob(resolved(folder), "/"))
+	})
+}
+
+// resolved follows the links in as much of a path as exists.
+func resolved(path string) string {
+	path = filepath.Clean(path)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path && len(path) < 4096 {
+		return filepath.Join(resolved(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// glob returns a test for texts that start with a shell pattern, or with the
+// same characters taken literally, followed by the boundary or by nothing.
+func glob(text, boundary string) func(string) bool {
+	expression := regexp.QuoteMeta(text)
+	if wild, err := pattern.Regexp(text, 0); err == nil {
+		expression += "|" + wild
+	}
+	compiled, err := regexp.Compile(`(?i)^(?:` + expression + `)(?:` + boundary + `|$)`)
+	if err != nil {
+		return func(string) bool { return true }
+	}
+	return compiled.MatchString
+}
+
+// expand replaces a leading ~ and the shell's exported variables in a path.
+func (g *ghost) expand(path string) string { return os.Expand(settings.Env(g.env).Expand(path), g.env) }

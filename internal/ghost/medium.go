@@ -1,0 +1,188 @@
+package ghost
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"possessed/internal/lock"
+	"possessed/internal/model"
+	"possessed/persona"
+)
+
+const (
+	// loadLimit is long, because a request that is dropped aborts the loading.
+	loadLimit = 5 * time.Minute
+	// A whisper waits for a model that began to load less than loadWait ago.
+	loadWait = 1500 * time.Millisecond
+	// lockWait covers the end of this terminal's own last request.
+	lockWait    = 50 * time.Millisecond
+	maxTokens   = 48
+	temperature = 0.7
+	maxOutcomes = 20
+)
+
+var (
+	errLoading = errors.New("the model is still loading")
+	errBusy    = errors.New("another terminal was using the model")
+	errUnfit   = errors.New("the model's line was empty, out of character or copied")
+)
+
+// A target is a model, and how it is to be used.
+type target struct {
+	backend           model.Backend
+	model             string
+	level             persona.Level
+	warmFor, patience time.Duration
+}
+
+// A load is one attempt to have a target loaded, with its preamble cached.
+type load struct {
+	target  target
+	began   time.Time
+	cancel  context.CancelFunc
+	done    chan struct{}
+	err     error     // set before done is closed
+	expires time.Time // guarded by medium.mu
+}
+
+// A medium asks the model for whispers. Among all of a user's terminals one
+// request runs at a time, and none waits its turn: the others use the built-in voice.
+type medium struct {
+	lock string
+
+	mu       sync.Mutex
+	load     *load
+	outcomes []error // of the last whispers
+}
+
+// warm returns a load of the target that is under way or still good, starting one if need be.
+func (m *medium) warm(t target) *load {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if old := m.load; old != nil {
+		// The wall clock, since the other one stops while a laptop sleeps.
+		if old.target == t && (old.expires.IsZero() || time.Now().Round(0).Before(old.expires)) {
+			return old
+		}
+		if old.cancel(); old.target.model != t.model {
+			m.outcomes = nil
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), loadLimit)
+	l := &load{target: t, began: time.Now(), cancel: cancel, done: make(chan struct{})}
+	m.load = l
+	go func() {
+		defer close(l.done)
+		defer cancel()
+		l.err = m.chat(ctx, t, persona.Preamble(t.level), 1, func(string) bool { return true })
+		m.keepWarm(l, l.err == nil)
+	}()
+	return l
+}
+
+func (m *medium) keepWarm(l *load, warm bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if l.expires = time.Now().Round(0); warm {
+		l.expires = l.expires.Add(l.target.warmFor * 9 / 10)
+	}
+}
+
+// rest cancels any load.
+func (m *medium) rest() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.load != nil {
+		m.load.cancel()
+	}
+}
+
+// whisper returns the model's line about a scene, or why there is none.
+func (m *medium) whisper(ctx context.Context, t target, scene persona.Scene) (line string, err error) {
+	defer func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if ctx.Err() == nil {
+			m.outcomes = append(m.outcomes[max(0, len(m.outcomes)-maxOutcomes+1):], err)
+		}
+	}()
+	l := m.warm(t)
+	if err := l.wait(ctx); err != nil {
+		return "", err
+	}
+	limited, cancel := context.WithTimeout(ctx, t.patience)
+	defer cancel()
+	answer := ""
+	err = m.chat(limited, t, persona.Prompt(scene), maxTokens, func(piece string) bool {
+		answer += piece
+		return !persona.Enough(answer)
+	})
+	if !errors.Is(err, errBusy) {
+		// With no word at all it may have been unloaded, and requests as short as this one would never load it.
+		m.keepWarm(l, err == nil || answer != "")
+	}
+	if err != nil {
+		if limited.Err() != nil {
+			err = fmt.Errorf("the model took longer than %v", t.patience)
+		}
+		return "", err
+	}
+	if line, ok := persona.Accept(scene, answer); ok {
+		return line, nil
+	}
+	return "", errUnfit
+}
+
+func (l *load) wait(ctx context.Context) error {
+	ctx, cancel := context.WithDeadline(ctx, l.began.Add(min(loadWait, l.target.patience)))
+	defer cancel()
+	select {
+	case <-l.done:
+	case <-ctx.Done():
+	}
+	if l.loading() {
+		return errLoading
+	}
+	return l.err
+}
+
+func (l *load) loading() bool {
+	select {
+	case <-l.done:
+		return false
+	default:
+		return true
+	}
+}
+
+func (m *medium) chat(ctx context.Context, t target, messages []persona.Message, tokens int, more func(string) bool) error {
+	briefly, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	release, err := lock.Wait(briefly, m.lock, lock.Exclusive)
+	if err != nil {
+		return errBusy
+	}
+	defer release()
+	request := model.Request{Model: t.model, MaxTokens: tokens, Temperature: temperature}
+	for _, message := range messages {
+		request.Messages = append(request.Messages, model.Message(message))
+	}
+	return t.backend.Chat(ctx, request, more)
+}
+
+// record returns how many of the last whispers were the model's, and why the latest that was not, was not.
+func (m *medium) record() (spoken, asked int, reason error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, err := range m.outcomes {
+		if err == nil {
+			spoken++
+		} else {
+			reason = err
+		}
+	}
+	return spoken, len(m.outcomes), reason
+}

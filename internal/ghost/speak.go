@@ -1,0 +1,125 @@
+package ghost
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/user"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"possessed/internal/model"
+	"possessed/internal/settings"
+	"possessed/internal/wire"
+	"possessed/persona"
+)
+
+const (
+	// noModel is the model name that asks for the built-in voice.
+	noModel = "none"
+	// The user's name turns into "we" at one mournful prompt in this many.
+	weEvery = 3
+	// hintEvery is how often, among all terminals, a missing model is mentioned.
+	hintEvery = 7 * 24 * time.Hour
+)
+
+// haunt answers a command: with a memory, through the model, or in the built-in voice.
+func (g *ghost) haunt(seen sighting) {
+	defer g.remember(seen.events...)
+	scene := seen.scene
+	if g.silent() || scene.Rows == 0 || g.settings.OmensOnly && scene.Omen == "" {
+		g.say("")
+		return
+	}
+	// A model would embroider a memory, so these are always the built-in voice's.
+	if r, found := g.recall(scene); found {
+		g.say(cmp.Or(g.voice.Recall(scene.Stage, r), g.voice.Whisper(scene)))
+		return
+	}
+	if !g.usesModel() {
+		g.say(g.voice.Whisper(scene))
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	g.cancel = cancel
+	go func(t target) {
+		line, err := g.medium.whisper(ctx, t, scene)
+		g.later <- func() {
+			if ctx.Err() != nil {
+				return
+			}
+			if err != nil {
+				g.hint(err)
+				line = g.voice.Whisper(scene)
+			}
+			g.say(line)
+		}
+		debug.FreeOSMemory() // Ollama's client takes 8 MB for each stream
+	}(g.target())
+}
+
+// say fills the current prompt's rows with a line, or gives them back if it is empty.
+func (g *ghost) say(line string) {
+	whisper := &wire.Whisper{ID: g.prompt.ID}
+	if line != "" {
+		whisper.Frames = styleFor(g.env).frames(line, g.prompt.Columns, g.settings.Animation, g.random)
+		if persona.Level(g.settings.Haunt) == persona.Mournful && g.random.IntN(weEvery) == 0 {
+			whisper.Name = g.userName()
+		}
+	}
+	g.reply(wire.Reply{Whisper: whisper})
+}
+
+func (g *ghost) userName() string {
+	if account, err := user.Current(); err == nil {
+		return cmp.Or(g.env("USER"), account.Username)
+	}
+	return g.env("USER")
+}
+
+func (g *ghost) usesModel() bool {
+	return !g.silent() && !g.settings.Wary && !strings.EqualFold(g.settings.Model, noModel)
+}
+
+func (g *ghost) target() target {
+	return target{
+		backend:  model.Ollama{Host: g.env("OLLAMA_HOST"), KeepAlive: g.settings.KeepAlive, AllowRemote: g.settings.AllowRemote},
+		model:    g.settings.Model,
+		level:    persona.Level(g.settings.Haunt),
+		warmFor:  g.settings.KeepAlive,
+		patience: g.settings.Patience,
+	}
+}
+
+func (g *ghost) warm() {
+	if g.usesModel() {
+		g.medium.warm(g.target())
+	}
+}
+
+// hint says, once, why the model is not speaking, if that is something the user can mend.
+func (g *ghost) hint(err error) {
+	if g.hinted || !errors.Is(err, model.ErrAbsent) && !errors.Is(err, model.ErrMissing) && !errors.Is(err, model.ErrRemote) {
+		return
+	}
+	g.hinted = true
+	if g.claim(func(st *settings.State) *time.Time { return &st.Hinted }, func(last time.Time) bool { return time.Since(last).Abs() > hintEvery }) {
+		g.notice(fmt.Sprintf("%v, so the built-in voice speaks: see :model", err))
+	}
+}
+
+// claim sets a time in the state file to now, if that is due, and reports whether
+// it did. Of many terminals that open at once, one succeeds.
+func (g *ghost) claim(field func(*settings.State) *time.Time, due func(last time.Time) bool) (claimed bool) {
+	if !due(*field(&g.settings.State)) {
+		return false
+	}
+	err := settings.Env(g.env).UpdateState(func(st *settings.State) {
+		if claimed = due(*field(st)); claimed {
+			*field(st) = time.Now()
+		}
+	})
+	return claimed && err == nil
+}

@@ -1,0 +1,62 @@
+package host
+
+import (
+	"fmt"
+	"strings"
+
+	"possessed/internal/settings"
+)
+
+// An invocation is our command line, split into what is ours and what is the shell's.
+type invocation struct {
+	login  bool // by name, as login and sshd ask for it
+	shell  string
+	choice settings.Choice
+	args   []string // for the shell
+	// interactive means that the shell's arguments are only -l and -i.
+	interactive bool
+}
+
+// parse reads our flags, up to the first word that only the shell understands.
+// From there on nothing is touched: "-c", "--shell" is a command.
+func parse(argv []string) (invocation, error) {
+	inv := invocation{login: strings.HasPrefix(argv[0], "-"), interactive: true}
+	for args := argv[1:]; len(args) > 0; args = args[1:] {
+		name, value, attached := strings.Cut(args[0], "=")
+		switch {
+		case name == "--shell" || name == "--haunt" || name == "--model":
+			if !attached && len(args) > 1 {
+				args = args[1:]
+				value = args[0]
+			}
+			if err := inv.set(name, value); err != nil {
+				return inv, err
+			}
+		case args[0] == "--login" || len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "li") == "":
+			inv.args = append(inv.args, args[0])
+		default:
+			inv.args, inv.interactive = append(inv.args, args...), false
+			return inv, nil
+		}
+	}
+	return inv, nil
+}
+
+func (inv *invocation) set(flag, value string) error {
+	if value == "" {
+		return fmt.Errorf("%s needs a value: see possessed --help", flag)
+	}
+	switch flag {
+	case "--shell":
+		inv.shell = value
+	case "--model":
+		inv.choice.Model = value
+	default:
+		level, err := settings.ParseHaunt(value)
+		if err != nil {
+			return fmt.Errorf("%s: %w", flag, err)
+		}
+		inv.choice.Haunt = &level
+	}
+	return nil
+}

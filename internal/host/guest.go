@@ -1,0 +1,132 @@
+package host
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"possessed/internal/rundir"
+	"possessed/internal/settings"
+	"possessed/internal/wire"
+	"possessed/pty"
+)
+
+const (
+	// whisperCells is the least room that a whisper is given, in as many rows as that takes.
+	whisperCells = 70
+	maxRows      = 5
+	maxNotices   = 64
+	// nameDelay lets the prompt be drawn, and seen, before the name in it changes.
+	nameDelay = 500 * time.Millisecond
+)
+
+// A guest stands between the proxy and the ghost's process. It answers the
+// proxy from what it already knows, and never waits for the ghost.
+type guest struct {
+	shell  string
+	dumb   bool
+	keeper *keeper
+
+	mu       sync.Mutex
+	mood     wire.Mood
+	notices  []string // not yet shown
+	told     []string
+	id       int
+	rows     *pty.Rows // of prompt id, until the ghost has answered for them
+	farewell string
+}
+
+func newGuest(dir rundir.Dir, shell string, choice settings.Choice, s settings.Settings) *guest {
+	g := &guest{shell: shell, dumb: os.Getenv("TERM") == "dumb", told: s.Problems}
+	g.mood = wire.Mood{Silent: s.Haunt == 0, Choice: choice}
+	g.keeper = newKeeper(dir, g.receive, g.abandon)
+	return g
+}
+
+// Room implements [pty.Guest].
+func (g *guest) Room(p pty.Prompt) (lines []string, rows int) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	lines, g.notices = g.notices, nil
+	if g.mood.Silent || g.dumb || p.Width < 2 || !p.First && !worthAWord(p.Command) {
+		return lines, 0
+	}
+	// Wrapping between words wastes some of each row.
+	rows = (whisperCells + p.Width - 2) / (p.Width - 1)
+	return lines, min(rows, maxRows)
+}
+
+// worthAWord leaves out our own commands, and those that ask for an empty screen.
+func worthAWord(c *pty.Command) bool {
+	if c == nil {
+		return false
+	}
+	name, _, _ := strings.Cut(strings.TrimSpace(c.Line), " ")
+	return !slices.Contains(wire.ColonCommands, name) && !slices.Contains([]string{"clear", "reset", "possessed"}, name) && !strings.HasPrefix(name, "#")
+}
+
+// Prompted implements [pty.Guest].
+func (g *guest) Prompted(p pty.Prompt) {
+	g.mu.Lock()
+	g.id++
+	g.rows = p.Rows
+	prompt := &wire.Prompt{
+		ID: g.id, First: p.First, Dir: p.Dir, Columns: p.Width - 1,
+		Env: p.Env, Aliases: p.Aliases, Choice: g.mood.Choice, Told: slices.Clone(g.told),
+	}
+	g.mu.Unlock()
+	if p.Rows != nil {
+		prompt.Rows = p.Rows.Len()
+	}
+	if worthAWord(p.Command) {
+		prompt.Command = p.Command
+	}
+	g.keeper.send(wire.Event{Prompt: prompt})
+	if p.First {
+		settings.Env(os.Getenv).KeepShell(g.shell)
+	}
+}
+
+// Started implements [pty.Guest].
+func (g *guest) Started() { g.keeper.send(wire.Event{}) }
+
+func (g *guest) receive(r wire.Reply) {
+	g.mu.Lock()
+	var rows *pty.Rows
+	switch {
+	case r.Whisper != nil && r.Whisper.ID == g.id:
+		rows, g.rows = g.rows, nil
+	case r.Mood != nil:
+		g.mood = *r.Mood
+	case r.Notice != "" && !slices.Contains(g.told, r.Notice) && len(g.told) < maxNotices:
+		g.told, g.notices = append(g.told, r.Notice), append(g.notices, "possessed: "+r.Notice)
+	case r.Farewell != "":
+		g.farewell = r.Farewell
+	}
+	// The proxy calls Room with its own lock held, and Play takes that lock.
+	g.mu.Unlock()
+	if rows != nil {
+		rows.Play(r.Whisper.Frames)
+		if r.Whisper.Name != "" {
+			time.AfterFunc(nameDelay, func() { rows.Overwrite(r.Whisper.Name, "we") })
+		}
+	}
+}
+
+// abandon gives back the rows that a ghost who is gone will never fill.
+func (g *guest) abandon() {
+	g.mu.Lock()
+	id := g.id
+	g.mu.Unlock()
+	g.receive(wire.Reply{Whisper: &wire.Whisper{ID: id}})
+}
+
+// leave dismisses the ghost, and returns its goodbye if it has one ready.
+func (g *guest) leave() string {
+	g.keeper.close()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.farewell
+}

@@ -1,0 +1,111 @@
+// Package host is possessed as a shell: it decides between becoming the real
+// shell and wrapping it, and joins the wrapped shell to its ghost.
+package host
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/term"
+
+	"possessed/internal/plain"
+	"possessed/internal/realshell"
+	"possessed/internal/rundir"
+	"possessed/internal/settings"
+	"possessed/internal/wire"
+	"possessed/pty"
+)
+
+const (
+	// maxDepth haunted shells may run inside one another on one terminal. More
+	// means that a start-up file is starting possessed, which reads that file.
+	maxDepth      = 3
+	depthVariable = "POSSESSED_DEPTH"
+)
+
+// Run acts as a shell with this command line, and returns the exit status.
+// Unless it wraps an interactive shell, it does not return.
+func Run(argv []string) int {
+	const usageError, notFound = 2, 127
+	inv, err := parse(argv)
+	if err != nil {
+		warn(err.Error())
+		return usageError
+	}
+	env := settings.Env(os.Getenv)
+	s := settings.Load(env, inv.choice)
+	shell, skipped, err := realshell.Find(inv.shell, env, s)
+	if err != nil {
+		warn(err.Error())
+		return notFound
+	}
+
+	if inv.interactive && term.IsTerminal(0) && term.IsTerminal(1) && term.IsTerminal(2) && !env.Off() {
+		for _, problem := range s.Problems {
+			warn(problem)
+		}
+		for _, reason := range skipped {
+			warn(reason + "; using " + shell)
+		}
+		if depth := nesting(env) + 1; depth > maxDepth {
+			warn(`a start-up file seems to start possessed again, so this shell reads none: run it only if POSSESSED_TTY is unset`)
+			inv.login, inv.args = false, withoutStartUpFiles(shell)
+		} else if status, ran := wrap(inv, shell, depth, s); ran {
+			return status
+		} else {
+			env.KeepShell(shell)
+		}
+	}
+	warn(realshell.Become(shell, inv.login, inv.args).Error())
+	return notFound
+}
+
+// wrap runs the haunted shell, and reports whether it got as far as starting it.
+func wrap(inv invocation, shell string, depth int, s settings.Settings) (status int, ran bool) {
+	dir, remove, err := rundir.Make()
+	if err != nil {
+		return 0, false
+	}
+	defer remove()
+	g := newGuest(dir, shell, inv.choice, s)
+	status, err = pty.Run(pty.Shell{
+		Path: shell,
+		Args: realshell.Argv(shell, inv.login, inv.args),
+		Env:  realshell.Environ(shell, wire.SocketVariable+"="+dir.Socket(), depthVariable+"="+strconv.Itoa(depth)),
+		Dir:  string(dir), Bin: dir.Bin(),
+		In: os.Stdin, Out: os.Stdout,
+	}, g)
+	if farewell := g.leave(); farewell != "" {
+		fmt.Println(plain.Styled(farewell, len(farewell)))
+	}
+	return status, err == nil
+}
+
+// nesting returns how many haunted shells this terminal is already inside. It
+// goes by the terminal, since tmux and terminal windows inherit the variables too.
+func nesting(env settings.Env) int {
+	ours, err := os.Stdin.Stat()
+	named, namedErr := os.Stat(env("POSSESSED_TTY"))
+	if err != nil || namedErr != nil || !os.SameFile(ours, named) {
+		return 0
+	}
+	depth, _ := strconv.Atoi(env(depthVariable))
+	return depth
+}
+
+func withoutStartUpFiles(shell string) []string {
+	switch name := filepath.Base(shell); {
+	case strings.HasPrefix(name, "bash"):
+		return []string{"--norc"}
+	case strings.HasPrefix(name, "zsh"):
+		return []string{"-f"}
+	case strings.HasPrefix(name, "fish"):
+		return []string{"--no-config"}
+	}
+	return nil
+}
+
+func warn(message string) { fmt.Fprintln(os.Stderr, "possessed: "+plain.Line(message)) }

@@ -1,0 +1,213 @@
+package host
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"possessed/internal/rundir"
+	"possessed/internal/wire"
+)
+
+const (
+	maxQueued = 64
+	// firstPrompt is the head start that drawing it gets over starting the ghost.
+	firstPrompt = 5 * time.Millisecond
+	// A ghost that reads nothing for this long is stuck, and is killed.
+	stuck = 5 * time.Second
+	// A ghost that has been started maxStarts times within startWindow is left dead for the rest of it.
+	maxStarts   = 10
+	startWindow = time.Minute
+	// parting is how long exit waits for the goodbye and the last memory.
+	parting = 300 * time.Millisecond
+)
+
+// A keeper runs the ghost's process: from the first event on, and again after it dies.
+type keeper struct {
+	dir     rundir.Dir
+	self    string
+	receive func(wire.Reply)
+	abandon func()
+
+	events  chan wire.Event
+	closing chan struct{}
+	done    chan struct{}
+
+	socket *os.File
+	last   *wire.Prompt
+	starts []time.Time
+}
+
+// A child is one life of the ghost.
+type child struct {
+	process *os.Process
+	input   *os.File
+	gone    chan struct{}
+}
+
+func newKeeper(dir rundir.Dir, receive func(wire.Reply), abandon func()) *keeper {
+	k := &keeper{
+		dir: dir, receive: receive, abandon: abandon,
+		events: make(chan wire.Event, maxQueued), closing: make(chan struct{}), done: make(chan struct{}),
+	}
+	go k.run()
+	return k
+}
+
+func (k *keeper) send(e wire.Event) {
+	select {
+	case k.events <- e:
+	default:
+		k.abandon()
+	}
+}
+
+func (k *keeper) close() {
+	close(k.closing)
+	select {
+	case <-k.done:
+	case <-time.After(parting):
+	}
+}
+
+// furnish makes the links and the socket, while the shell reads its start-up files.
+func (k *keeper) furnish() error {
+	// Through /proc we are still there after the binary is replaced or removed.
+	k.self = fmt.Sprintf("/proc/%d/exe", os.Getpid())
+	if _, err := os.Stat(k.self); err != nil {
+		if k.self, err = os.Executable(); err != nil {
+			return err
+		}
+	}
+	if err := os.Mkdir(k.dir.Bin(), 0o700); err != nil {
+		return err
+	}
+	for _, name := range wire.ColonCommands {
+		if err := os.Symlink(k.self, filepath.Join(k.dir.Bin(), name)); err != nil {
+			return err
+		}
+	}
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: k.dir.Socket()})
+	if err != nil {
+		return err
+	}
+	// Held here, so that a colon command that finds no ghost waits for the next one.
+	listener.SetUnlinkOnClose(false)
+	k.socket, err = listener.File()
+	return errors.Join(err, listener.Close(), os.Symlink(k.self, k.ghostLink()))
+}
+
+// ghostLink gives the ghost a name of its own in ps.
+func (k *keeper) ghostLink() string { return filepath.Join(string(k.dir), wire.GhostName) }
+
+func (k *keeper) run() {
+	defer close(k.done)
+	defer func() { _ = recover() }()
+	furnished := k.furnish() == nil
+	var ghost *child
+	for {
+		var e wire.Event
+		select {
+		case e = <-k.events:
+		case <-k.closing:
+			select {
+			case e = <-k.events:
+			default:
+				ghost.dismiss()
+				return
+			}
+		}
+		if furnished && !ghost.tell(e) {
+			ghost = k.start(e)
+		}
+		if ghost == nil {
+			k.abandon()
+		}
+		if e.Prompt != nil {
+			k.last = e.Prompt
+		}
+	}
+}
+
+// start returns a new ghost that has been told of e, or nil.
+func (k *keeper) start(e wire.Event) *child {
+	if len(k.starts) == 0 {
+		time.Sleep(firstPrompt)
+	}
+	if len(k.starts) == maxStarts && time.Since(k.starts[0]) < startWindow {
+		return nil
+	}
+	k.starts = append(k.starts[max(0, len(k.starts)-maxStarts+1):], time.Now())
+
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = reader.Close() }()
+	cmd := &exec.Cmd{
+		Path: k.ghostLink(), Args: []string{wire.GhostName, string(k.dir)}, Dir: "/",
+		Stdin: reader, ExtraFiles: []*os.File{k.socket},
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true}, // out of the terminal's reach, and it of the ghost's
+	}
+	replies, err := cmd.StdoutPipe()
+	if err != nil || cmd.Start() != nil {
+		_ = writer.Close()
+		return nil
+	}
+	ghost := &child{cmd.Process, writer, make(chan struct{})}
+	go k.listen(ghost, cmd, json.NewDecoder(replies))
+
+	// A colon command may be waiting, and its answer depends on the shell's variables.
+	if e.Prompt == nil && k.last != nil {
+		ghost.tell(wire.Event{Prompt: &wire.Prompt{Dir: k.last.Dir, Env: k.last.Env, Choice: k.last.Choice, Told: k.last.Told}})
+	}
+	ghost.tell(e)
+	return ghost
+}
+
+func (k *keeper) listen(ghost *child, cmd *exec.Cmd, replies *json.Decoder) {
+	defer func() {
+		_ = recover()
+		_ = ghost.process.Kill()
+		_ = ghost.input.Close()
+		_ = cmd.Wait()
+		close(ghost.gone)
+		k.abandon()
+	}()
+	for {
+		var reply wire.Reply
+		if replies.Decode(&reply) != nil {
+			return
+		}
+		k.receive(reply)
+	}
+}
+
+// tell reports whether the ghost is there to be told.
+func (c *child) tell(e wire.Event) bool {
+	if c == nil {
+		return false
+	}
+	_ = c.input.SetWriteDeadline(time.Now().Add(stuck))
+	if json.NewEncoder(c.input).Encode(e) != nil {
+		_ = c.process.Kill()
+		<-c.gone
+		return false
+	}
+	return true
+}
+
+// dismiss ends the ghost's input, at which it says goodbye, stores what is left and exits.
+func (c *child) dismiss() {
+	if c != nil {
+		_ = c.input.Close()
+		_ = c.process.Signal(syscall.SIGCONT)
+		<-c.gone
+	}
+}

@@ -1,0 +1,109 @@
+// Package realshell finds the shell that possessed stands in for, and becomes it.
+package realshell
+
+import (
+	"bufio"
+	"debug/buildinfo"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"possessed/internal/settings"
+)
+
+// Find returns the absolute path of the first candidate that can be run and is
+// not possessed itself. skipped says why any that the user asked for by name was not taken.
+func Find(flag string, env settings.Env, s settings.Settings) (path string, skipped []string, err error) {
+	for _, asked := range [][2]string{{"--shell", flag}, {"POSSESSED_SHELL", env("POSSESSED_SHELL")}, {"shell in " + env.ConfigFile(), s.Shell}} {
+		if path, err = usable(env.Expand(asked[1])); err == nil {
+			return path, skipped, nil
+		}
+		if asked[1] != "" {
+			skipped = append(skipped, fmt.Sprintf("%s: %q %v", asked[0], asked[1], err))
+		}
+	}
+	for _, candidate := range []string{env("SHELL"), s.State.Shell} {
+		if path, err = usable(candidate); err == nil {
+			return path, skipped, nil
+		}
+	}
+	for _, candidate := range []string{accountShell(), "bash", "/bin/bash", "sh", "/bin/sh"} {
+		if path, err = usable(candidate); err == nil {
+			return path, skipped, nil
+		}
+	}
+	return "", skipped, errors.New("found no shell to run: name one with --shell")
+}
+
+func usable(name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", errors.New("is not a program that can be run")
+	}
+	if path, err = filepath.Abs(path); err == nil && isOurselves(path) {
+		return "", errors.New("is possessed itself")
+	}
+	return path, err
+}
+
+// isOurselves also knows links to us, and copies of any version under any name.
+func isOurselves(path string) bool {
+	built, err := buildinfo.ReadFile(path)
+	return err == nil && built.Path == "possessed/cmd/possessed" || filepath.Base(path) == "possessed"
+}
+
+func accountShell() string {
+	uid := strconv.Itoa(os.Getuid())
+	if file, err := os.Open("/etc/passwd"); err == nil {
+		defer func() { _ = file.Close() }()
+		for lines := bufio.NewScanner(file); lines.Scan(); {
+			if fields := strings.Split(lines.Text(), ":"); len(fields) == 7 && fields[2] == uid {
+				return fields[6]
+			}
+		}
+	}
+	// Accounts on macOS, and those from a directory service, are not in the file.
+	query := exec.Command("getent", "passwd", uid)
+	if runtime.GOOS == "darwin" {
+		query = exec.Command("/usr/bin/id", "-P")
+	}
+	entry, _ := query.Output()
+	return strings.TrimSpace(string(entry[strings.LastIndexByte(string(entry), ':')+1:]))
+}
+
+// Argv returns the shell's name and arguments. A login shell's name starts with "-".
+func Argv(path string, login bool, args []string) []string {
+	if login {
+		path = "-" + filepath.Base(path)
+	}
+	return append([]string{path}, args...)
+}
+
+// Environ returns our environment with SHELL naming the shell, and the given NAME=VALUE pairs set.
+func Environ(path string, pairs ...string) []string {
+	env := os.Environ()
+	for _, pair := range append(pairs, "SHELL="+path) {
+		name, _, _ := strings.Cut(pair, "=")
+		env = append(slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") }), pair)
+	}
+	return env
+}
+
+// Become replaces this process with the shell. If that cannot be started it
+// tries bash and sh, so that nobody is locked out. It returns only on failure.
+func Become(path string, login bool, args []string) error {
+	err := syscall.Exec(path, Argv(path, login, args), Environ(path))
+	for _, fallback := range []string{"/bin/bash", "/bin/sh"} {
+		if !isOurselves(fallback) {
+			_ = syscall.Exec(fallback, Argv(fallback, login, args), Environ(fallback))
+		}
+	}
+	return fmt.Errorf("cannot start %s: %w", path, err)
+}

@@ -1,0 +1,119 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// readConfig returns the defaults with the config applied.
+func readConfig(path string) Settings {
+	s := defaults()
+	text, err := readText(path)
+	if path == "" || errors.Is(err, fs.ErrNotExist) {
+		return s
+	}
+	if err != nil {
+		s.Wary, s.Problems = true, []string{fmt.Sprintf("%s: %v; %s", path, err, waryNote)}
+		return s
+	}
+	unknown, problem := s.decode(text)
+	if problem != nil {
+		s = salvage(text)
+		next := "using the defaults"
+		if s.Wary {
+			next = waryNote
+		}
+		s.Problems = []string{fmt.Sprintf("%s:%d: %s; %s", path, problem.line, problem.cause, next)}
+	} else if len(unknown) > 0 {
+		s.Problems = []string{fmt.Sprintf("%s:%d: %.40q is not a setting; it is ignored", path, lineOf(text, unknown[0]), unknown[0])}
+	}
+	return s
+}
+
+const waryNote = "nothing is stored or sent to a model until that is mended"
+
+type problem struct {
+	line  int
+	cause string
+}
+
+// decode applies a TOML text, and returns the keys that mean nothing to it.
+func (s *Settings) decode(text string) (unknown []string, _ *problem) {
+	var values map[string]any
+	if err := toml.Unmarshal([]byte(text), &values); err != nil {
+		cause := strings.TrimPrefix(err.Error(), "toml: ")
+		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := located.Position()
+			return nil, &problem{line, cause}
+		}
+		return nil, &problem{1, cause}
+	}
+	for _, name := range slices.SortedFunc(maps.Keys(values), func(a, b string) int { return lineOf(text, a) - lineOf(text, b) }) {
+		known, err := s.set(canonical(name), values[name])
+		if err != nil {
+			return nil, &problem{lineOf(text, name), canonical(name) + ": " + err.Error()}
+		}
+		if !known {
+			unknown = append(unknown, name)
+		}
+	}
+	// A list of things to hide that has slipped under a [table] must not be lost without effect.
+	for _, name := range unknown {
+		if table, ok := values[name].(map[string]any); ok {
+			for key, value := range table {
+				if key = canonical(key); slices.Contains(privacyKeys, key) {
+					_, err := s.set(key, value)
+					s.Wary = s.Wary || err != nil
+				}
+			}
+		}
+	}
+	return unknown, nil
+}
+
+func canonical(key string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.Trim(key, " \t\"'[]"), "-", "_"))
+}
+
+func keyOf(line string) string {
+	key, _, _ := strings.Cut(strings.TrimSpace(line), "=")
+	key, _, _ = strings.Cut(key, ":")
+	key, _, _ = strings.Cut(key, ".")
+	key, _, _ = strings.Cut(key, " ")
+	return canonical(key)
+}
+
+func lineOf(text, key string) int {
+	return 1 + max(0, slices.IndexFunc(strings.Split(text, "\n"), func(line string) bool { return keyOf(line) == canonical(key) }))
+}
+
+var privacyKeys = []string{"redact_patterns", "ignore_commands", "ignore_folders"}
+
+// salvage returns the defaults, with what a broken config must not cost its
+// owner: their shell, and what they asked to be kept from the ghost.
+func salvage(text string) Settings {
+	const maxStatement, maxTries = 500, 2000
+	s, tries := defaults(), 0
+	lines := strings.SplitAfter(text, "\n")
+	for i, line := range lines {
+		key := keyOf(line)
+		private := slices.Contains(privacyKeys, key)
+		if !private && key != "shell" {
+			continue
+		}
+		read := false
+		for end := i + 1; !read && end <= min(len(lines), i+maxStatement) && tries < maxTries; end++ {
+			tries++
+			_, problem := s.decode(strings.Join(lines[i:end], ""))
+			read = problem == nil
+		}
+		s.Wary = s.Wary || private && !read
+	}
+	return s
+}

@@ -1,0 +1,99 @@
+// Package wire is what the proxy, the ghost and the colon commands say to each
+// other, as lines of JSON. All three are the same binary, so this is no format
+// that needs to last.
+package wire
+
+import (
+	"encoding/json"
+	"errors"
+	"net"
+	"time"
+
+	"possessed/internal/settings"
+	"possessed/pty"
+)
+
+const (
+	// GhostName is the name under which the binary is the ghost. Its argument is
+	// the terminal's folder, and descriptor 3 is the listening socket.
+	GhostName = "possessed-ghost"
+	// SocketVariable names the socket in the shell's environment.
+	SocketVariable = "POSSESSED_SOCKET"
+)
+
+// ColonCommands are the names under which the binary is on the shell's PATH.
+var ColonCommands = []string{":haunt", ":model", ":memories", ":forget", ":help"}
+
+// An Event goes from the proxy to the ghost: a prompt, or with none, the start of a command.
+type Event struct {
+	Prompt *Prompt `json:",omitempty"`
+}
+
+// A Prompt is the shell at its prompt.
+type Prompt struct {
+	ID            int
+	First         bool
+	Dir           string
+	Columns, Rows int // the space for a whisper
+	Command       *pty.Command
+	Env, Aliases  map[string]string
+	// Choice is from the flags and this terminal's colon commands.
+	Choice settings.Choice
+	// Told are the notices that have been shown.
+	Told []string
+}
+
+// A Reply goes from the ghost to the proxy. One field is set.
+type Reply struct {
+	Whisper  *Whisper `json:",omitempty"`
+	Mood     *Mood    `json:",omitempty"`
+	Notice   string   `json:",omitempty"` // a plain line for above the next prompt
+	Farewell string   `json:",omitempty"`
+}
+
+// A Whisper fills the rows of a prompt. With no frames it gives them back.
+type Whisper struct {
+	ID     int
+	Frames []pty.Frame
+	// Name, if set, is to turn into "we" in the prompt.
+	Name string
+}
+
+// A Mood is what the proxy must know without asking.
+type Mood struct {
+	Silent bool
+	Choice settings.Choice
+}
+
+// A Question is a colon command, for the ghost.
+type Question struct {
+	Command string
+	Args    []string
+}
+
+// Sync is the command that is answered once all memories so far are stored.
+const Sync = "sync"
+
+// An Answer is what to print.
+type Answer struct {
+	Lines []string
+	Error string
+}
+
+// Ask puts a question to the ghost at a socket.
+func Ask(socket string, q Question, patience time.Duration) (Answer, error) {
+	var answer Answer
+	conn, err := net.DialTimeout("unix", socket, patience)
+	if err != nil {
+		return answer, errors.New("this shell is not haunted: run possessed")
+	}
+	defer func() { _ = conn.Close() }()
+	_ = conn.SetDeadline(time.Now().Add(patience))
+	if json.NewEncoder(conn).Encode(q) != nil || json.NewDecoder(conn).Decode(&answer) != nil {
+		return answer, errors.New("the ghost does not answer: try again in a moment")
+	}
+	if answer.Error != "" {
+		return answer, errors.New(answer.Error)
+	}
+	return answer, nil
+}

@@ -1,0 +1,173 @@
+// Package memory keeps what happened on other nights, in one SQLite file that
+// any number of terminals share. It stores only redacted text.
+package memory
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+	"time"
+
+	"possessed/internal/lock"
+	"possessed/internal/plain"
+	"possessed/redact"
+)
+
+// Visit is the kind of memory that records a shell being opened. The other kinds are omens.
+const Visit = "visit"
+
+// maxField is how many bytes of each text are kept.
+const maxField = 500
+
+// An Event is something to remember.
+type Event struct {
+	At                   time.Time
+	Kind                 string
+	Detail, Command, Dir redact.Text
+	Status               int
+	Thwarted             bool
+}
+
+// A Memory is an event as it was stored.
+type Memory struct {
+	ID       int64     `json:"id"`
+	At       time.Time `json:"time"`
+	Kind     string    `json:"kind"`
+	Detail   string    `json:"detail"`
+	Command  string    `json:"command"`
+	Dir      string    `json:"dir"`
+	Status   int       `json:"status"`
+	Thwarted bool      `json:"thwarted"`
+}
+
+// A Query selects the memories that meet all of its conditions. The zero value selects all.
+type Query struct {
+	// Words must each be in the kind, detail, command or folder; the case of ASCII letters is ignored.
+	Words   []string
+	Kind    string
+	NotKind string
+	Detail  string
+	Dir     string
+	Before  time.Time
+	// Limit, if set, keeps only that many of the newest.
+	Limit int
+}
+
+// A Store is the memory file. It is opened for each call, so a Store needs no
+// closing, and may be used from several goroutines. A call waits for other
+// terminals until its context is done.
+type Store struct {
+	// Path is the file. It and its folder are made, private, by the first Add.
+	Path string
+	// Limit is how many memories are kept; Add removes the oldest. With 0 nothing is added.
+	Limit int
+	// SetAside, if set, is told the new name of a damaged file. The store starts again, empty.
+	SetAside func(path string)
+}
+
+// Add stores the events, all or none.
+func (s *Store) Add(ctx context.Context, events ...Event) error {
+	if s.Limit <= 0 || len(events) == 0 {
+		return nil
+	}
+	if err := s.create(); err != nil {
+		return err
+	}
+	return s.use(ctx, lock.Exclusive, func(db *sql.DB) error {
+		return transact(ctx, db, func(tx *sql.Tx) error {
+			for _, e := range events {
+				if _, err := tx.ExecContext(ctx,
+					`INSERT INTO memories (at, kind, detail, command, dir, status, thwarted) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+					e.At.UnixMilli(), e.Kind, field(e.Detail), field(e.Command), field(e.Dir), e.Status, e.Thwarted); err != nil {
+					return err
+				}
+			}
+			_, err := tx.ExecContext(ctx, `DELETE FROM memories WHERE id IN
+				(SELECT id FROM memories ORDER BY id LIMIT max(0, (SELECT count(*) FROM memories) - ?))`, s.Limit)
+			return err
+		})
+	})
+}
+
+func field(text redact.Text) string {
+	line := plain.Line(text.String())
+	if len(line) > maxField {
+		return strings.ToValidUTF8(line[:maxField], "") + "…"
+	}
+	return line
+}
+
+// Search returns the memories that the query selects, newest first.
+func (s *Store) Search(ctx context.Context, q Query) ([]Memory, error) {
+	var found []Memory
+	selection, args := q.sql("id, at, kind, detail, command, dir, status, thwarted")
+	err := s.use(ctx, lock.Shared, func(db *sql.DB) error {
+		found = nil
+		rows, err := db.QueryContext(ctx, selection, args...)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = rows.Close() }()
+		for rows.Next() {
+			var m Memory
+			var at int64
+			if err := rows.Scan(&m.ID, &at, &m.Kind, &m.Detail, &m.Command, &m.Dir, &m.Status, &m.Thwarted); err != nil {
+				return err
+			}
+			m.At = time.UnixMilli(at)
+			found = append(found, m)
+		}
+		return rows.Err()
+	})
+	return found, err
+}
+
+// Forget removes the memories that the query selects, and returns how many.
+// When it returns without error their text is in none of the store's files.
+func (s *Store) Forget(ctx context.Context, q Query) (int, error) {
+	var forgotten int64
+	selection, args := q.sql("id")
+	err := s.use(ctx, lock.Exclusive, func(db *sql.DB) error {
+		result, err := db.ExecContext(ctx, "DELETE FROM memories WHERE id IN ("+selection+")", args...)
+		if err != nil {
+			return err
+		}
+		if forgotten, err = result.RowsAffected(); err != nil {
+			return err
+		}
+		// Moving cells between pages leaves copies that secure_delete does not reach.
+		if _, err := db.ExecContext(ctx, "VACUUM"); err != nil {
+			return err
+		}
+		var busy, frames, moved int
+		if err := db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil || busy == 0 {
+			return err
+		}
+		return fmt.Errorf("another program has it open, so the text is not yet wiped: close that and forget again")
+	})
+	return int(forgotten), err
+}
+
+func (q Query) sql(columns string) (string, []any) {
+	conditions, args := []string{"1"}, []any{}
+	where := func(applies bool, condition string, arg any) {
+		if applies {
+			conditions, args = append(conditions, condition), append(args, arg)
+		}
+	}
+	where(q.Kind != "", "kind = ?", q.Kind)
+	where(q.NotKind != "", "kind != ?", q.NotKind)
+	where(q.Detail != "", "detail = ?", q.Detail)
+	where(q.Dir != "", "dir = ?", q.Dir)
+	where(!q.Before.IsZero(), "at < ?", q.Before.UnixMilli())
+	for _, word := range q.Words {
+		where(true, "instr(lower(concat_ws(char(10), kind, detail, command, dir)), lower(?)) > 0", word)
+	}
+	limit := -1
+	if q.Limit > 0 {
+		limit = q.Limit
+	}
+	return "SELECT " + columns + " FROM memories WHERE " + strings.Join(conditions, " AND ") +
+		" ORDER BY at DESC, id DESC LIMIT ?", append(args, limit)
+}

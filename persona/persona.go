@@ -1,0 +1,82 @@
+// Package persona is the ghost's voice. It was this machine's night-shift
+// sysadmin, died at its desk in a 3 a.m. deploy, and never logged out.
+//
+// The built-in voice composes lines from the files in text/. For a model the
+// package writes the prompt and checks the answer. It reads only redacted text,
+// and every line that it returns is plain, lower-case, and fits the space given.
+package persona
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"possessed/internal/plain"
+	"possessed/omens"
+	"possessed/redact"
+)
+
+// A Level is how haunted the voice is.
+type Level int
+
+// The levels.
+const (
+	Wry Level = iota + 1
+	Unsettling
+	Mournful
+)
+
+// maxLength is the longest whisper, however wide the window.
+const maxLength = 110
+
+// A Stage is what all lines depend on.
+type Stage struct {
+	Level Level
+	Now   time.Time // in the user's time zone
+	// Columns and Rows are the space for the line, which is wrapped between words.
+	Columns, Rows int
+}
+
+// A Scene is a command to whisper about.
+type Scene struct {
+	Stage
+	Omen    omens.Kind // that the focus belongs to, if any
+	Focus   redact.Text
+	Program redact.Text
+	Command redact.Text
+}
+
+// A Recollection is something that really happened. With no Omen it is a visit.
+type Recollection struct {
+	At       time.Time
+	Omen     omens.Kind
+	Detail   redact.Text
+	Thwarted bool
+}
+
+// A Voice is the built-in voice. It remembers what it has said, so as not to
+// repeat itself, and is not safe for concurrent use.
+type Voice struct {
+	random *rand.Rand
+	said   []string       // the last lines
+	used   map[string]int // when each part was last used
+	turn   int
+}
+
+// NewVoice returns a voice whose choices follow from seed.
+func NewVoice(seed uint64) *Voice {
+	return &Voice{random: rand.New(rand.NewPCG(seed, seed)), used: map[string]int{}}
+}
+
+func (s Stage) level() Level { return min(max(s.Level, Wry), Mournful) }
+
+func (s Stage) fits(line string) bool {
+	rows := plain.Wrap(line, s.Columns)
+	return plain.Width(line) <= maxLength && len(rows) <= s.Rows &&
+		!slices.ContainsFunc(rows, func(row string) bool { return plain.Width(row) > s.Columns })
+}
+
+func lower(text redact.Text) string {
+	return strings.Join(strings.Fields(strings.ToLower(plain.Line(text.String()))), " ")
+}
