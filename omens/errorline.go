@@ -26,7 +26,7 @@ var errorText = sync.OnceValue(func() errorPatterns {
 			`no (?:rule|space|matches|targets)|already|unexpected|undefined|is a directory|exists|panicked)\b`),
 		summary: regexp.MustCompile(`(?i)\] error \d+|^\W*fail(?:ed)?\W*$|exit(?:ed with)? (?:status|code)|aborting due to|could not compile|` +
 			`ld returned|failed to push some refs|\d+ errors? generated|build failed|^FAIL\s`),
-		noise: regexp.MustCompile(`^(?:\s+|[│|>*✗✘×•!-]+\s|\[?\d{4}[-/]\d\d[-/]\d\d(?:[T ][\d:.,]+)?\S*\s|\[?\d\d:\d\d:\d\d\S*\s|\[[\w .:/-]{1,20}\]:?\s|` +
+		noise: regexp.MustCompile(`^(?:\s+|[│|>*✗✘×•!-]+\s|\[?\d{4}[-/]\d\d[-/]\d\d(?:[T ][\d:.,]+)?\S*\s|\[?\d\d:\d\d:\d\d\S*\s|\[(?:[a-z\d .:/-]{1,20}|ERROR|FATAL|E)\]:?\s|` +
 			`(?:line )?\d+: |\(\d+\) |npm (?:ERR!|error) |remote: |E:? +|(?:ERROR|FATAL)\b(?: \d+ \(\w+\))?:? )`),
 		label:   regexp.MustCompile(`^(?i:(?:fatal )?error(?:\[\w+\]| TS\d+| response from daemon)?|fatal|panic): +`),
 		place:   regexp.MustCompile(`^\S+?(?::\d+(?::\d+)?|\(\d+,\d+\)): +`),

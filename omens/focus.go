@@ -60,8 +60,8 @@ func everyday(c Command, call *cmdline.Call) string {
 		return first(words, "that")
 	case cmdline.In(name, "ls ll la l eza exa tree") && last == "":
 		return cmp.Or(listed(c), fileName(path.Base(c.Dir)), name)
-	case cmdline.In(name, "cd pushd popd z") && last == "":
-		return "the old place"
+	case cmdline.In(name, "cd pushd popd z") && c.Dir != "":
+		return path.Base(c.Dir)
 	case cmdline.In(name, "pwd whoami hostname") && len(c.Output) == 1:
 		return cmp.Or(fileName(c.Output[0]), name)
 	case cmdline.In(name, "echo printf"):

@@ -53,7 +53,7 @@ const (
 type Command struct {
 	Line     string
 	Aliases  map[string]string
-	Dir      string
+	Dir      string // where the shell is now
 	Status   int
 	Ended    time.Time // in the user's time zone
 	Duration time.Duration

@@ -58,13 +58,16 @@ func (w *watcher) makeRoom(ending tail.Ending, lines []string, count int) *Rows 
 		w.out = append(w.out, "\r\n"...)
 	}
 	for _, line := range lines {
-		w.out = append(w.out, plain.Line(line)+"\r\n"...)
+		for _, row := range plain.Wrap(plain.Line(line), max(w.width(), minWidth)) {
+			w.out = append(w.out, row+"\r\n"...)
+		}
 	}
 	if count <= 0 {
 		return nil
 	}
+	// zsh and fish have filled the first row with spaces, which a narrower window would wrap.
 	blank := strings.Repeat("\r\n", count)
-	w.out = append(w.out, blank...)
+	w.out = append(w.out, "\r"+eraseRight+blank...)
 	w.screen.Feed([]byte(blank))
 	w.screen.Guard()
 	w.rows = &Rows{w: w, count: count}

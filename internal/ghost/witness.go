@@ -32,10 +32,10 @@ func (g *ghost) witness(c pty.Command) sighting {
 		lines = strings.Split(output.String(), "\n")
 		lines = lines[max(0, len(lines)-len(recent)):]
 	}
-	stage, dir := g.stage(), g.redactor.Text(c.Dir)
+	stage := g.stage()
 	ended := c.Started.Add(c.Duration).In(stage.Now.Location())
 	reading := omens.Read(omens.Command{
-		Line: line.String(), Aliases: g.aliasesOf(c.Line), Dir: dir.String(), Status: c.Status,
+		Line: line.String(), Aliases: g.aliasesOf(c.Line), Dir: g.redactor.Text(g.prompt.Dir).String(), Status: c.Status,
 		Ended: ended, Duration: c.Duration, Output: lines, Earlier: g.earlier,
 	})
 	g.earlier = append(g.earlier[max(0, len(g.earlier)-maxEarlier+1):], reading)
@@ -45,6 +45,9 @@ func (g *ghost) witness(c pty.Command) sighting {
 		Focus: g.redactor.Text(reading.Focus), Program: g.redactor.Text(reading.Program),
 	}}
 	for _, omen := range reading.Omens {
+		if reading.Lead == omens.Thrice && (omen.Kind == omens.Failure || omen.Kind == omens.Typo) {
+			continue
+		}
 		if omen.Kind == omens.Witching {
 			if ended.Sub(g.lastHour) < time.Hour {
 				continue
@@ -53,7 +56,7 @@ func (g *ghost) witness(c pty.Command) sighting {
 		}
 		seen.events = append(seen.events, memory.Event{
 			At: ended, Kind: string(omen.Kind), Detail: g.redactor.Text(omen.Detail),
-			Command: line, Dir: dir, Status: c.Status, Thwarted: omen.Thwarted,
+			Command: line, Dir: g.redactor.Text(c.Dir), Status: c.Status, Thwarted: omen.Thwarted,
 		})
 	}
 	return seen

@@ -17,18 +17,28 @@ __possessed_send() {
 	builtin print -rn -- "$__possessed_prefix$1$__possessed_count"$'\a' >>$TTY
 }
 
-# Our hooks go last, after those that print. Each restores the other, in case
+# Our hooks go last, after those that print. Each restores the others, in case
 # reading .zshrc again has emptied a list.
 __possessed_go_last() {
-	builtin typeset -ga precmd_functions preexec_functions
+	builtin typeset -ga precmd_functions preexec_functions zshaddhistory_functions
+	zshaddhistory_functions=(__possessed_typed ${zshaddhistory_functions:#__possessed_typed})
 	precmd_functions=(${precmd_functions:#__possessed_precmd} __possessed_precmd)
 	preexec_functions=(${preexec_functions:#__possessed_preexec} __possessed_preexec)
+}
+
+# With HIST_REDUCE_BLANKS, preexec is given the line without its leading space.
+__possessed_typed() {
+	{
+		builtin emulate -L zsh -o no_xtrace -o no_allexport
+		builtin typeset -g __possessed_hidden=${(M)1#[[:blank:]]}
+	} 2>/dev/null
 }
 
 __possessed_preexec() {
 	{
 		builtin emulate -L zsh -o no_xtrace -o no_allexport
 		__possessed_go_last
+		[[ -z $__possessed_hidden ]] || 1=
 		__possessed_send C "line=$1"
 	} 2>/dev/null
 }

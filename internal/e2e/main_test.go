@@ -1,0 +1,236 @@
+package e2e
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// patience is only ever used up by a test that is failing.
+const patience = 30 * time.Second
+
+var binary, raceLog string
+
+func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
+
+func buildAndRun(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "e2e")
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	binary, raceLog = filepath.Join(dir, "possessed"), filepath.Join(dir, "race")
+
+	build := exec.Command("go", "build", "-o", binary, "possessed/cmd/possessed")
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		build.Args = slices.Insert(build.Args, 2, "-race")
+	} else {
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	}
+	if out, err := build.CombinedOutput(); err != nil {
+		fmt.Printf("%s%v\n", out, err)
+		return 1
+	}
+	status := m.Run()
+	races, _ := filepath.Glob(raceLog + "*")
+	for _, file := range races {
+		report, _ := os.ReadFile(file)
+		fmt.Printf("FAIL: the binary has a data race:\n%s\n", report)
+		status = 1
+	}
+	return status
+}
+
+// need returns a program's path. Without it the test is skipped, or in CI fails.
+func need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		lacking(t, program+" is not installed")
+	}
+	return path
+}
+
+func lacking(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
+
+// A home is a scratch account. Its shells have the prompt "ask> ".
+type home struct {
+	t   testing.TB
+	dir string
+	tmp string
+	env []string
+}
+
+func newHome(t testing.TB) *home {
+	t.Helper()
+	// Short, for the sake of socket paths.
+	root, err := os.MkdirTemp("/tmp", "h")
+	check(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(root) })
+	root, err = filepath.EvalSymlinks(root)
+	check(t, err)
+	h := &home{t: t, dir: filepath.Join(root, "home"), tmp: root}
+	h.env = []string{
+		"HOME=" + h.dir, "TMPDIR=" + h.tmp, "USER=keeper", "LANG=C.UTF-8", "TERM=xterm-256color", "TZ=" + zoneWhereItIs(12),
+		"PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"), "OLLAMA_HOST=" + closedPort(t),
+		"GORACE=atexit_sleep_ms=0 log_path=" + raceLog, "GIT_CONFIG_NOSYSTEM=1",
+	}
+	h.write(".bashrc", "PS1='ask> '\nHISTCONTROL=ignoreboth\n")
+	h.write(".bash_profile", "PATH="+quote(h.get("PATH"))+"\n. ~/.bashrc\n")
+	h.write(".zshenv", "skip_global_compinit=1\n")
+	h.write(".zshrc", "PS1='ask> '\nbindkey -e\n")
+	h.write(".config/fish/config.fish", "set fish_greeting\nset fish_autosuggestion_enabled 0\nfunction fish_prompt; printf 'ask> '; end\n")
+	// Without these, fish starts a job to make them.
+	h.write(".local/share/fish/generated_completions/.keep", "")
+	h.write(".cache/fish/generated_completions/.keep", "")
+	h.config("")
+	h.write(stateFile, fmt.Sprintf(`{"version": 1, "greeted": %[1]q, "hinted": %[1]q}`, time.Now().Format(time.RFC3339)))
+	return h
+}
+
+const (
+	stateFile  = ".local/state/possessed/state.json"
+	configFile = ".config/possessed/config.toml"
+	memoryFile = ".local/share/possessed/memory.db"
+)
+
+func (h *home) path(name string) string { return filepath.Join(h.dir, name) }
+
+func (h *home) write(name, text string) {
+	h.t.Helper()
+	check(h.t, os.MkdirAll(filepath.Dir(h.path(name)), 0o700))
+	check(h.t, os.WriteFile(h.path(name), []byte(text), 0o700))
+}
+
+func (h *home) read(name string) string {
+	text, _ := os.ReadFile(h.path(name))
+	return string(text)
+}
+
+func (h *home) add(name, text string) { h.write(name, h.read(name)+text+"\n") }
+
+// config writes the config. Whispers are not animated, and the model is never too slow.
+func (h *home) config(text string) {
+	h.write(configFile, "animation = false\npatience = '1m'\n"+text+"\n")
+}
+
+func (h *home) set(name, value string) {
+	h.env = append(slices.DeleteFunc(h.env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") }), name+"="+value)
+}
+
+func (h *home) get(name string) string {
+	for _, pair := range h.env {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func (h *home) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Env, cmd.Dir = h.env, h.dir
+	return cmd
+}
+
+// run returns what the binary prints, with no terminal.
+func (h *home) run(args ...string) string {
+	h.t.Helper()
+	out, err := h.command(binary, args...).CombinedOutput()
+	if err != nil {
+		h.t.Fatalf("possessed %v: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
+// zoneWhereItIs returns a TZ in which the hour is this one now.
+func zoneWhereItIs(hour int) string { return fmt.Sprintf("XXX%+d", time.Now().UTC().Hour()-hour) }
+
+// closedPort returns a loopback address that refuses connections until the test
+// ends: the port of our own end of a connection, which nothing else can take.
+func closedPort(t testing.TB) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	conn, err := net.Dial("tcp", listener.Addr().String())
+	check(t, err)
+	t.Cleanup(func() { _, _ = conn.Close(), listener.Close() })
+	return conn.LocalAddr().String()
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+
+// eventually polls until done, and otherwise fails with what explain says.
+func eventually(t testing.TB, done func() bool, explain func() string) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(15 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal(explain())
+		}
+	}
+}
+
+// children returns the processes whose parent is pid and whose command line has the text.
+func children(t testing.TB, pid int, text string) []int {
+	t.Helper()
+	out, err := exec.Command(need(t, "ps"), "-A", "-ww", "-o", "pid=", "-o", "ppid=", "-o", "args=").Output()
+	check(t, err)
+	var found []int
+	for line := range strings.Lines(string(out)) {
+		if fields := strings.Fields(line); fields[1] == strconv.Itoa(pid) && strings.Contains(line, text) {
+			child, _ := strconv.Atoi(fields[0])
+			found = append(found, child)
+		}
+	}
+	return found
+}
+
+func ghostOf(t testing.TB, proxy int) int {
+	t.Helper()
+	var found []int
+	eventually(t, func() bool { found = children(t, proxy, "possessed-ghost"); return len(found) == 1 },
+		func() string { return "no ghost process" })
+	return found[0]
+}
+
+// everyShell runs a test with bash, zsh and fish, and with each path in POSSESSED_TEST_SHELLS.
+func everyShell(t *testing.T, test func(t *testing.T, h *home, name string)) {
+	t.Parallel()
+	for _, shell := range append([]string{"bash", "zsh", "fish"}, filepath.SplitList(os.Getenv("POSSESSED_TEST_SHELLS"))...) {
+		t.Run(filepath.Base(shell), func(t *testing.T) {
+			t.Parallel()
+			h := newHome(t)
+			h.set("SHELL", need(t, shell))
+			test(t, h, filepath.Base(shell))
+		})
+	}
+}
+
+func bashHome(t *testing.T) *home {
+	t.Parallel()
+	h := newHome(t)
+	h.set("SHELL", need(t, "bash"))
+	return h
+}
+
+var startUpFile = map[string]string{"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish"}
