@@ -71,7 +71,7 @@ func (p *proxy) pumpOutput() {
 				p.watcher.flush()
 			}
 		}
-		n, err := unix.Read(p.terminal.master, buffer)
+		n, err := readBurst(p.terminal.master, buffer)
 		switch {
 		case n > 0 && p.watcher.forward(buffer[:n]) == nil:
 			if stopping {
@@ -84,6 +84,17 @@ func (p *proxy) pumpOutput() {
 			return
 		}
 	}
+}
+
+// readBurst reads on while output is pouring in, since a terminal gives up at
+// most 4 KB at a time and each write to the other one wakes its reader.
+func readBurst(fd int, buffer []byte) (int, error) {
+	const pouring = 512
+	total, err := unix.Read(fd, buffer)
+	for n := total; n >= pouring && total < len(buffer); total += max(n, 0) {
+		n, _ = unix.Read(fd, buffer[total:])
+	}
+	return total, err
 }
 
 // readReports takes what the hooks have written so far.

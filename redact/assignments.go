@@ -61,21 +61,21 @@ func assignmentAt(line string, at int) (assignment, bool) {
 	if a.secrecy = classify(name); a.secrecy == ordinary && line[at] == '=' && strings.HasPrefix(name, "-D") {
 		a.secrecy = classify(name[2:])
 	}
+	// "API key", "Public key" and "Secret ID" are names of two words.
+	if before := a.name.start - 1; before > 0 && line[before] == ' ' && cmdline.In(strings.ToLower(name), "key id content") {
+		if word := line[skipBack(line, before, isLetter):before]; word != "" {
+			a.secrecy, a.name.start = classify(word+" "+name), before-len(word)
+		}
+	}
 	if a.secrecy == ordinary {
 		return a, false
-	}
-	// "API key: …", "Public key: …" and "Secret Access Key: …" are names of several words.
-	if before := a.name.start - 1; before > 0 && line[before] == ' ' && all(name, isLetter) && line[at] == ':' {
-		if word := line[skipBack(line, before, isLetter):before]; word != "" && strings.EqualFold(name, "key") {
-			a.secrecy = classify(word + " " + name)
-		}
 	}
 	// A colon with no space after it is a path in grep's output, an image's tag or a scope, outside JSON.
 	glued := line[at] == ':' && a.op.end == at+1 && at+1 < len(line) && isInk(line[at+1]) && end == at
 	inPath := a.name.start > 0 && line[a.name.start-1] == '/' && line[at] == ':'
 	braced := strings.HasSuffix(line[:a.name.start], "${") // a default value is a secret; an error message is not
 	switch {
-	case inPath || name == "PASS" && line[at] == ':' || line[at] == ':' && isPath(name+"   "[:max(0, 3-len(name))]):
+	case inPath || name == "PASS" && line[at] == ':' || line[at] == ':' && isPath(name):
 		return a, false
 	case braced && strings.HasPrefix(line[at:], ":-"):
 		a.op.end++

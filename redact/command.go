@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -81,8 +80,3 @@ func hasArgument(call *cmdline.Call, word string) bool {
 	})
 }
 
-// secretFile reports whether a file's name says that all of it is a secret.
-func secretFile(file string) bool {
-	name := path.Base(file)
-	return name != "passwd" && classify(strings.TrimSuffix(name, ".txt")) == certain || strings.Contains(file, "/secrets/")
-}

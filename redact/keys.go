@@ -102,7 +102,7 @@ func unmarkedKey(s *scan, from int) int {
 	full := len(body)
 	if last := encodedEnd(s, end); !strings.Contains(s.line(end), "----") && last.start < last.end {
 		text := s.text[last.start:last.end]
-		if strings.Contains(s.line(end+1), "----END") || full > 0 && len(text)%4 == 0 && (random(text) || strings.HasSuffix(text, "=")) {
+		if strings.Contains(s.line(end+1), "----END") || full > 0 && len(text)%4 == 0 && (random(text) || strings.HasSuffix(text, "=") || len(text) >= 16 && last.start == s.lines[end].start) {
 			body, end = append(body, last), end+1
 		}
 	}

@@ -38,13 +38,13 @@ const (
 		recovery activation server webhook functions`
 	// What makes a key, token or code an ordinary one.
 	ordinaryKinds = `public pub publishable foreign sort cache partition idempotency host gpg pgp ssh hot s3 object routing row group lookup
-		page next continuation sync eos bos pad unk sep cls mask start end stop max min num per last first unexpected cancel cancellation
+		recv receive send delete list sign local default page next continuation sync eos bos pad unk sep cls mask start end stop max min num per last first unexpected cancel cancellation
 		exit status error country zip source color`
 	// Last words that make a name be about a secret.
 	aboutWords = `file path dir name names length len size type url uri endpoint id ids ttl expiry expires expiration timeout lifetime
 		count limit policy stdin fd env command cmd helper provider method mode enabled required prompt header field ref arn version sock
 		socket algorithm format age at on days user username host port issuer audience prefix store manager source location authentication
-		reset changed fingerprint digest checksum label hint regex pattern scope scopes usage`
+		reset changed used set date time created updated fingerprint digest checksum label hint regex pattern scope scopes usage`
 	// First words that make a name a switch.
 	switchWords = `no ask with without show print prompt skip use using reset generate disable enable allow has is need needs permit
 		hide save forgot change rotate get check verify validate existing`
@@ -69,6 +69,8 @@ func classify(name string) secrecy {
 		before = words[len(words)-2]
 	}
 	switch {
+	case last == "content" && before == "key": // a wireless network's, as netsh prints it
+		return certain
 	case last == "id" && (before == "secret" || before == "session"):
 		return faint
 	case cmdline.In(last, aboutWords) || cmdline.In(before, ordinaryKinds) && cmdline.In(last, "key keys token code"):

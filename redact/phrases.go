@@ -36,17 +36,20 @@ var phrases = sync.OnceValue(func() []phrase {
 		newPhrase(":", certain, lineStart+`[\w.*/-]*[a-z*.][\w.*/-]*:(?:\d{4,5}|\*):[a-zA-Z_*][\w*-]*:[a-zA-Z_*][\w*.@-]*:([^\s:]\S*)$`),
 		// Password hashes.
 		newPhrase("$", certain, `(\$(?:[1567]|2[abxy]?|g?y|apr1|argon2(?:id|i|d)|scrypt|pbkdf2[\w-]*|sha1|[PH])\$[\w./+=,$-]{16,})`),
-		newPhrase("sha", certain, `(?:\{S?SHA\d*\}|\bpbkdf2_sha\d+\$|\bSCRAM-SHA-256\$)([\w./+=$:]{20,})`),
+		newPhrase("sha", certain, `((?:\{S?SHA\d*\}|\bpbkdf2_sha\d+\$|\bSCRAM-SHA-256\$)[\w./+=$:]{20,})`),
 		// Config files that put only a space between name and value.
 		newPhrase("pass|masterauth|bindpw|rootpw", certain,
 			lineStart+`(?:password|requirepass|masterauth|bindpw|rootpw|auth_pass|[a-z]+[_-]password|passphrase)[ \t]+`+anyValue+`;?\s*$`),
 		newPhrase("secret |password |community ", likely, `\b(?:enable|username \S+(?: privilege \d+)?|snmp-server) (?:secret|password|community)(?: \d)? (\S+)`),
 		newPhrase("psk ", certain, `: PSK `+inQuotes),
+		// FTP, POP, IMAP and SMTP.
+		newPhrase("pass |login |auth ", certain, `^(?:\S*[>:] ?)?(?:PASS|\w+ LOGIN \S+|AUTH (?:PLAIN|LOGIN|XOAUTH2)) ([^\s./]+)$`),
 		// Headers, wherever they are quoted.
 		newPhrase("bearer ", likely, `\b[Bb]earer +([\w.~+/=-]{12,})`),
 		// Messages and prompts.
 		newPhrase("password|passphrase|passcode", likely,
-			`(?i)\bpass(?:word|phrase|code)\b(?: [\w@.'"/:-]+){0,6}?(?: is:?| was| to|:) +`+anyValue+`\.?(?:\s|$)`),
+			`(?i)\bpass(?:word|phrase|code)\b(?: \S+){0,6}?(?: is| was| to) +`+anyValue),
+		newPhrase("password|passphrase|passcode", likely, `(?i)\bpass(?:word|phrase|code)\b(?: \S+){1,6}?: +`+anyValue+`\s*$`),
 		newPhrase("password", likely, `(?i)\b(?:with|using|and|temporary|generated|initial) password +`+anyValue),
 		newPhrase("token|key|secret", faint, `(?i)\b(?:token|secret|(?:api|access|secret|license|unseal|recovery) key)\b(?: \d+| is| provided| was)?:? +["'(]?([\w+/=.-]{15,}[\w+/=-])`),
 		// Function calls and MySQL's and Go's addresses.

@@ -13,8 +13,8 @@ var records = sync.OnceValue(func() recordPatterns {
 		element:    regexp.MustCompile(`<([\w:.-]+)(?: [^<>]*?(?:name|key)="([^"]+)"[^<>]*| [^<>]*)?>(?:<!\[CDATA\[)?([^<]+?)(?:\]\]>)?</`),
 		attributes: regexp.MustCompile(`(?i)\b(?:name|key)"?\s*[=:]\s*"([^"]+)",?\s*"?\w*value"?\s*[=:]\s*"([^"]+)"`),
 		pair:       regexp.MustCompile(`\(\s*["']([\w.-]+)["']\s*,\s*(?:'([^']+)'|"([^"]+)")\s*[,)]`),
-		row:        regexp.MustCompile(`^[|│\s]*(?:(?:ENV|ARG) +([\w.-]+) +|([\w.-]+)(?:\s*[|│]\s*|\t+| {2,}))([^\s=:|│]\S*)[|│\s]*$`),
-		name:       regexp.MustCompile(`(?i)(?:\b(?:name|key)"?: *"?([\w./-]+)"?,?|<key>([\w.-]+)</key>)\s*$`),
+		row:        regexp.MustCompile(`(?:\bENV +([\w.-]+) +|^[|│\s]*([\w.-]+)(?:\s*[|│]\s*|\t+| {2,}))([^\s=:|│]\S*)[|│\s]*$`),
+		name:       regexp.MustCompile(`(?i)(?:(?:\b|key)(?:name|key)"?: *"?([\w./-]+)"?,?|<key>([\w.-]+)</key>)\s*$`),
 		value:      regexp.MustCompile(`(?i)(?:\b\w*value"?: *(?:"([^"]+)"|'([^']+)'|(\S.*?))|<string>([^<]+)</string>),?\s*$`),
 		entry:      regexp.MustCompile(`"?[\w.-]+"?: *(?:"([^"]+)"|'([^']+)'|([^\s|>{].*?))(?:,|\s*$|\})`),
 	}
@@ -29,7 +29,7 @@ func findRecords(s *scan) {
 		if secretKind {
 			secretData(s, i)
 		}
-		if !containsAny(strings.ToLower(line), []string{"pass", "secret", "token", "key", "pwd", "auth", "credential"}) {
+		if !mentionsSecret(line) {
 			continue
 		}
 		r := records()

@@ -95,7 +95,7 @@ func (r *Redactor) find(text string) ([]span, error) {
 	visible := withoutEscapes(text)
 	s := newScan(visible.text)
 	for _, rule := range []func(*scan){
-		findKeys, findTokens, findURLs, findAssignments, findArguments, findPhrases, findRecords, r.findValues,
+		findKeys, findTokens, findURLs, findAssignments, findArguments, findPhrases, findRecords, findIntroduced, r.findValues,
 	} {
 		rule(s)
 	}

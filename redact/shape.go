@@ -60,7 +60,7 @@ func random(s string) bool {
 		}
 	}
 	return length >= 8 && (changes*100 >= length*28 || changes*10 >= length && vowels*100 < letters*27) ||
-		length >= 16 && all(s, isHex) && letters > 0 && letters < length
+		length >= 16 && all(strings.ReplaceAll(s, "-", ""), isHex) && letters > 0 && letters < length
 }
 
 // generated reports whether s is long, random, and not a word joined to a hash.
@@ -101,6 +101,8 @@ func harmless(value string) bool {
 	case len(value) < 3 || !some(value, isAlnum) && !some(value, func(b byte) bool { return b >= 0x80 }):
 		return true
 	case strings.HasPrefix(value, Mask[:len(Mask)-1]) && !some(value[len(Mask)-1:], isAlnum):
+		return true
+	case len(value) >= 10 && value[4] == '-' && value[7] == '-' && all(value[:4]+value[5:7]+value[8:10], isDigit): // a date
 		return true
 	case strings.Trim(lower, "x*•.-_") == "" || all(value, isDigit) && len(value) < 4:
 		return true

@@ -62,7 +62,7 @@ func findTokens(s *scan) {
 		}
 	}
 	for i, line := range s.lines {
-		if lone(s.line(i)) && !encodedLine(s.line(i-1)) && !encodedLine(s.line(i+1)) {
+		if lone(s.line(i)) && !encodedLine(s.line(i-1)) && !encodedLine(s.line(i+1)) && !strings.Contains(strings.ToLower(s.line(i-1)), "public") {
 			s.add(line.start, line.end)
 		}
 	}
@@ -78,7 +78,10 @@ func tokens(text string) []span {
 		rest := text[i:min(len(text), i+maxToken)]
 		n := vendorToken(rest)
 		if n == 0 && (i == 0 || !isWord(text[i-1])) {
-			n = max(signedToken(rest), botToken(rest), labelledToken(rest))
+			n = max(signedToken(rest), botToken(rest))
+			if i == 0 || text[i-1] != '/' { // names in paths end in serial numbers
+				n = max(n, labelledToken(rest))
+			}
 		}
 		// A prefix can turn up by chance after a slash or a plus in a hash.
 		if n > 0 && !insideBase64(text, i) {
@@ -140,7 +143,7 @@ func drawn(prefix, body string) bool {
 	return random(body) || longest >= 20 && strings.Trim(body, "xX") != "" || some(body, isUpper) && some(body, isLower) && some(body, isDigit)
 }
 
-// signedToken matches a JWT, or any three random parts joined by dots, as Discord's are.
+// signedToken matches a JWT, and random parts joined by dots, as Discord's and Airtable's are.
 func signedToken(s string) int {
 	head := skip(s, 0, isWord)
 	if head < 12 || head == len(s) || s[head] != '.' {
@@ -150,7 +153,8 @@ func signedToken(s string) int {
 	parts := strings.Split(token, ".")
 	jwt := strings.HasPrefix(s, "eyJ") && len(token) > 40
 	mixed := func(part string) bool { return len(part) >= 22 && random(part) && some(part, isUpper) }
-	if jwt || len(parts) == 3 && mixed(parts[0]) && mixed(parts[2]) || len(parts) == 3 && parts[1] == "atlasv1" {
+	idAndSecret := len(parts) == 2 && some(parts[0], isUpper) && all(parts[0], isAlnum) && len(parts[1]) >= 40 && generated(parts[1])
+	if jwt || idAndSecret || len(parts) == 3 && (mixed(parts[0]) && mixed(parts[2]) || parts[1] == "atlasv1") {
 		return len(token)
 	}
 	return 0
@@ -239,13 +243,13 @@ func wraps(s *scan) []span {
 		if len(above) < minLine || head == "" || rest == "" || len(rest) > len(above) || !isAlnum(head[0]) {
 			continue
 		}
-		if end < len(below) && strings.IndexByte("=:/(", below[end]) >= 0 || vendorToken(rest) > 0 {
+		if end < len(below) && strings.IndexByte("=:/(", below[end]) >= 0 && !(generated(rest) && some(rest, isLower)) || vendorToken(rest) > 0 {
 			continue
 		}
 		wordy := all(rest[1:], isLower) || all(rest, isUpper) || all(rest, isDigit) || len(rest) >= 8 && !random(rest)
 		unfinished := vendorToken(head) == 0 && vendorToken(head+rest) > 0
 		// A hash on the next line is no continuation of a token in mixed case.
-		hash := len(rest) >= 7 && all(rest, isHex) && some(head, isUpper)
+		hash := len(rest) >= 7 && all(rest, isHex) && !all(head[max(0, len(head)-5):], isHex)
 		if unfinished || !wordy && !hash && (len(rest) >= 8 || some(rest, isDigit) && some(rest, isUpper) || some(rest[1:], isUpper)) {
 			breaks = append(breaks, span{s.lines[i-1].end, s.lines[i].start})
 		}
