@@ -84,7 +84,7 @@ func withoutNoise(line string, calls []*cmdline.Call) string {
 		if name, rest, found := strings.Cut(line, ":"); found && !strings.Contains(name, " ") {
 			name, _, _ = strings.Cut(path.Base(strings.TrimPrefix(name, "-")), "[")
 			// "./run: Permission denied" needs its subject.
-			if isShellName(name) || isCalled(name, calls) && !strings.HasPrefix(line, ".") {
+			if isShellName(name) || isCalled(name, calls) && (!strings.HasPrefix(line, ".") || strings.Contains(rest, ": ")) {
 				line = rest
 			}
 		}

@@ -44,7 +44,7 @@ func program(call *cmdline.Call) string {
 
 // everyday picks the focus of a command that is no omen.
 func everyday(c Command, call *cmdline.Call) string {
-	operands := slices.DeleteFunc(call.Operands("-n -o"), func(operand string) bool {
+	operands := slices.DeleteFunc(call.Operands("-o"), func(operand string) bool {
 		return !strings.ContainsFunc(operand, unicode.IsLetter) || strings.ContainsAny(operand, "$`") || strings.Contains(operand, "[REDACTED]")
 	})
 	last := ""

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 
 	"possessed/internal/cmdline"
@@ -129,7 +130,7 @@ func (a assignment) phrase() bool {
 
 // unquotedIsHarmless recognises source code and error messages.
 func (a assignment) unquotedIsHarmless(text string, end int) bool {
-	if text == "" || text[0] == '{' || text[0] == '[' || strings.EqualFold(text, a.nameText()) && !all(text, isUpper) {
+	if text == "" || text[0] == '{' || text[0] == '[' || strings.EqualFold(text, a.nameText()[strings.LastIndexByte(a.nameText(), '.')+1:]) && !all(text, isUpper) {
 		return true
 	}
 	identifier := skip(text, 0, func(b byte) bool { return isAlnum(b) || b == '_' || b == '.' || b == ':' || b == '&' })
@@ -148,7 +149,7 @@ func (a assignment) unquotedIsHarmless(text string, end int) bool {
 		rest := strings.TrimSpace(a.line[end:])
 		return rest != "" && !strings.ContainsAny(rest, ":=") && isLetter(rest[0]) || !strings.Contains(strings.ToLower(a.nameText()), "pass")
 	}
-	return sentence(text) && !a.phrase() && !passwordLike(strings.Fields(text)[0])
+	return sentence(text) && !a.phrase() && !slices.ContainsFunc(strings.Fields(text), passwordLike)
 }
 
 // quotedValue returns the inside of the quotes that open at start, escaped ones included.
@@ -222,6 +223,8 @@ func (a assignment) unquotedEnd(start int, above, below string) int {
 			limit, whole = end, true // -H 'Name: a b c'
 		}
 	} else if shell := line[a.op.start] == '=' && start == a.op.end; a.startsLine() && !closed && !shell || header {
+		whole = true
+	} else if opener == ';' && strings.Contains(line[start:], ";") { // a connection string
 		whole = true
 	} else if shell && a.startsLine() {
 		whole = plainWords(line[start:]) && (a.phrase() || dumped(above) || dumped(below))

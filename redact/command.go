@@ -79,4 +79,3 @@ func hasArgument(call *cmdline.Call, word string) bool {
 		return arg == word || strings.HasPrefix(arg, word+"/") || word[0] == '-' && strings.HasPrefix(arg, word)
 	})
 }
-

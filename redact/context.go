@@ -66,7 +66,7 @@ func column(s *scan, i int) {
 				continue
 			}
 			cells := strings.Split(line, separator)
-			if len(cells) != len(headings) {
+			if len(cells) != len(headings) || classify(cells[at]) == certain && !passwordLike(cells[at]) { // or the next table's heading
 				break
 			}
 			cell := strings.Trim(cells[at], ` "`)

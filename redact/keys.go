@@ -54,7 +54,7 @@ func encodedEnd(s *scan, i int) span {
 	line = strings.TrimSuffix(strings.TrimSuffix(line, `\n`), "^M")
 	end := len(line) + len(s.line(i)[len(line):]) - len(strings.TrimLeft(s.line(i)[len(line):], "+"))
 	start := skipBack(line, len(line), isBase64)
-	if line[start:] != "" && line[start] == '+' && fullWidth(end-start-1) {
+	if line[start:] != "" && line[start] == '+' && (fullWidth(end-start-1) || start == 0 && strings.HasPrefix(s.line(i-1), "+") && strings.HasPrefix(s.line(i+1), "+")) {
 		start++ // a diff's
 	}
 	return span{s.lines[i].start + start, s.lines[i].start + end}

@@ -243,7 +243,7 @@ func wraps(s *scan) []span {
 		if len(above) < minLine || head == "" || rest == "" || len(rest) > len(above) || !isAlnum(head[0]) {
 			continue
 		}
-		if end < len(below) && strings.IndexByte("=:/(", below[end]) >= 0 && !(generated(rest) && some(rest, isLower)) || vendorToken(rest) > 0 {
+		if end < len(below) && strings.IndexByte("=:/(", below[end]) >= 0 && (!generated(rest) || !some(rest, isLower)) || vendorToken(rest) > 0 {
 			continue
 		}
 		wordy := all(rest[1:], isLower) || all(rest, isUpper) || all(rest, isDigit) || len(rest) >= 8 && !random(rest)

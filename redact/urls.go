@@ -43,8 +43,15 @@ func userSecret(rest string) span {
 		strings.HasPrefix(rest[at:], "@sha256:") {
 		return span{}
 	}
-	host := skip(rest, at, func(b byte) bool { return b != '/' && b != '?' && b != ',' })
-	at = strings.LastIndexByte(rest[:host], '@')
+	// The host follows the last @ before the path, which cannot start until a host has.
+	for next := at; next >= 0; {
+		at = next
+		end := skip(rest, at+1, func(b byte) bool { return b != '@' && b != '/' && b != '?' && b != ',' })
+		more := strings.IndexByte(rest[end:], '@')
+		if next = end + more; more < 0 || more > 0 && strings.ContainsAny(rest[at:end], ".:") {
+			next = -1
+		}
+	}
 	password := rest[colon+1 : at]
 	if (password == "" || password == "x-oauth-basic") && generated(rest[:colon]) {
 		return span{0, colon}

@@ -62,15 +62,12 @@ func escapes(text string) []span {
 		}
 		start := from + at
 		from = start + 1
-		if strings.HasPrefix(text[from:], "(B") {
+		switch end := skip(text, from+1, func(b byte) bool { return b >= '0' && b <= '?' }); {
+		case strings.HasPrefix(text[from:], "(B"):
 			from += 2
-		} else if strings.HasPrefix(text[from:], "[") {
-			end := skip(text, from+1, func(b byte) bool { return b >= '0' && b <= '?' })
-			if end == len(text) || !isLetter(text[end]) || strings.HasPrefix(text[from:], Mask) {
-				continue
-			}
+		case end < len(text) && text[from] == '[' && isLetter(text[end]) && !strings.HasPrefix(text[from:], Mask):
 			from = end + 1
-		} else {
+		default:
 			continue
 		}
 		spans = append(spans, span{start, from})

@@ -70,7 +70,7 @@ func separates(text string, i int) bool {
 func listPunctuation(text string, i int) bool {
 	switch text[i] {
 	case '[':
-		return i+1 < len(text) && isQuote(text[i+1]) && (i == 0 || strings.IndexByte(" (=:", text[i-1]) >= 0)
+		return i+1 < len(text) && isQuote(text[i+1]) && (i == 0 || strings.IndexByte(" \t\n(=:", text[i-1]) >= 0)
 	case ',', ']':
 		return i > 0 && isQuote(text[i-1]) && (i+1 == len(text) || strings.IndexByte(" \r\n\"',)}", text[i+1]) >= 0)
 	}

@@ -36,13 +36,6 @@ func (h *home) onceDeleted(file string, ago time.Duration) {
 	check(h.t, store.Add(h.t.Context(), memory.Event{At: time.Now().Add(-ago), Kind: "delete", Detail: r.Text(file), Command: r.Text("rm " + file)}))
 }
 
-// search gives up quickly on a busy machine, so a test tries again.
-func retry(t *testing.T, attempt func() (screen string, ok bool)) {
-	t.Helper()
-	var screen string
-	eventually(t, func() (ok bool) { screen, ok = attempt(); return ok }, func() string { return screen })
-}
-
 func TestFirstMeetingAndGoodbye(t *testing.T) {
 	everyShell(t, func(t *testing.T, h *home, _ string) {
 		h.write(stateFile, "")
@@ -73,8 +66,9 @@ func TestOnlyOlderEventsAreRecalled(t *testing.T) {
 		t.Errorf("the ghost said %q", said)
 	}
 	h.onceDeleted("lantern", 72*time.Hour)
-	retry(t, func() (string, bool) {
-		return p.screen(), strings.HasPrefix(p.whisper("rm -f lantern"), "three nights ago you deleted lantern.")
+	// On a busy machine a whisper may not wait for the memory.
+	p.until("a recollection", func(string) bool {
+		return strings.HasPrefix(p.whisper("rm -f lantern"), "three nights ago you deleted lantern.")
 	})
 	if said := p.whisper("rm -f lantern"); strings.Contains(said, " ago ") {
 		t.Errorf("the ghost recalled twice in a row: %q", said)

@@ -45,8 +45,8 @@ func (term *tty) start(cmd *exec.Cmd) *tty {
 	return term
 }
 
-func (h *home) tty(args ...string) *tty {
-	term := newTTY(h.t).start(h.command(binary, args...))
+func (h *home) tty() *tty {
+	term := newTTY(h.t).start(h.command(binary))
 	term.expect("ask> ")
 	return term
 }

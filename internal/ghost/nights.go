@@ -20,8 +20,9 @@ const (
 	looseRecall = 4
 	// While other terminals are open, there is one greeting in this time.
 	greetEvery = 4 * time.Hour
-	// A whisper waits no longer for the memory.
-	lookUpLimit = 150 * time.Millisecond
+	// A whisper waits no longer for the memory. The first look may find the disk cold.
+	lookUpLimit      = 150 * time.Millisecond
+	firstLookUpLimit = 750 * time.Millisecond
 )
 
 func (g *ghost) store() *memory.Store {
@@ -39,7 +40,11 @@ func (g *ghost) remember(events ...memory.Event) {
 
 // search returns nothing when the memory is locked or broken.
 func (g *ghost) search(q memory.Query) []memory.Memory {
-	ctx, cancel := context.WithTimeout(context.Background(), lookUpLimit)
+	limit := lookUpLimit
+	if g.prompt.First {
+		limit = firstLookUpLimit
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	found, _ := g.store().Search(ctx, q)
 	return found

@@ -28,7 +28,11 @@ func Styled(s string, width int) string {
 		out.WriteString(Line(part))
 	}
 	// Terminals measure by cluster or by character; the text must fit either way.
-	return ansi.TruncateWc(ansi.Truncate(out.String(), width, ""), width, "")
+	text := ansi.Truncate(out.String(), width, "")
+	for cut := width - 1; Width(text) > width && cut >= 0; cut-- {
+		text = ansi.Truncate(text, cut, "")
+	}
+	return text
 }
 
 // Width returns the most cells that a terminal may need for s.

@@ -40,7 +40,9 @@ func (st State) choice(configured Choice) Choice {
 func readState(path string) State {
 	var st State
 	if text, err := readText(path); err != nil || json.Unmarshal([]byte(text), &st) != nil {
-		return State{}
+		var header struct{ Version int }
+		_ = json.Unmarshal([]byte(text), &header)
+		return State{Version: header.Version}
 	}
 	return st
 }

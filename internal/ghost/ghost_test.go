@@ -1,0 +1,65 @@
+package ghost
+
+import (
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"possessed/internal/plain"
+	"possessed/internal/settings"
+	"possessed/internal/wire"
+	"possessed/pty"
+)
+
+func TestEveryFrameEndsOnAWholeWordAndTheLastIsMended(t *testing.T) {
+	const line = "build is gone again. i had only just learned my way around it."
+	for seed := range uint64(20) {
+		s := styleFor(func(name string) string { return map[string]string{"LANG": "C.UTF-8"}[name] })
+		frames := s.frames(line, 19, true, rand.New(rand.NewPCG(seed, 0)))
+		var took time.Duration
+		var shown []rune
+		corrupted := false
+		for _, frame := range frames {
+			shown, took = []rune(plain.Line(strings.Join(frame.Lines, " "))), took+frame.Hold
+			if len(shown) < len(line) && line[len(shown)] != ' ' {
+				t.Fatalf("a frame ends in a word: %q", string(shown))
+			}
+			corrupted = corrupted || !strings.HasPrefix(line, string(shown))
+		}
+		if string(shown) != line || !corrupted || took < time.Second {
+			t.Errorf("ends as %q after %v; corrupted: %v", string(shown), took, corrupted)
+		}
+	}
+}
+
+func TestZone(t *testing.T) {
+	summer := time.Date(2026, 7, 1, 12, 0, 0, 0, time.UTC)
+	for tz, want := range map[string]int{"UTC": 12, "XXX+10": 2, "CET-1CEST,M3.5.0,M10.5.0/3": 14, "Asia/Tokyo": 21, ":Asia/Tokyo": 21} {
+		if got := summer.In(zone(tz)).Hour(); got != want {
+			t.Errorf("%s: the hour is %d", tz, got)
+		}
+	}
+}
+
+func TestExclusions(t *testing.T) {
+	home := t.TempDir()
+	if os.Mkdir(filepath.Join(home, "private"), 0o700) != nil || os.Symlink("private", filepath.Join(home, "link")) != nil {
+		t.Fatal("cannot set up")
+	}
+	g := &ghost{
+		prompt:   wire.Prompt{Dir: home, Env: map[string]string{"HOME": home}, Aliases: map[string]string{"d": "diary"}},
+		settings: settings.Settings{IgnoreCommands: []string{"diary", "kubectl * secret*"}, IgnoreFolders: []string{"~/private/", "clients/*/legal"}},
+	}
+	for line, want := range map[string]bool{
+		"diary": true, "ls | sudo /opt/diary add": true, "d": true, "kubectl -n a get secrets": true,
+		"cat private/x": true, "cat link/x": true, `wc <"$HOME/private/x"`: true, "ls /srv/clients/acme/legal/x": true,
+		"diary2": false, "echo diary": false, "kubectl get pods": false, "cat privateer": false, "ls /srv/clients/acme": false,
+	} {
+		if got := g.excluded(pty.Command{Line: line, Dir: home}); got != want {
+			t.Errorf("%s: excluded is %v", line, got)
+		}
+	}
+}
