@@ -66,7 +66,7 @@ func (g *ghost) arrive() string {
 	if !g.inExcludedFolder(g.prompt.Dir) {
 		dir = g.redactor.Text(g.prompt.Dir)
 	}
-	defer g.remember(memory.Event{At: stage.Now, Kind: memory.Visit, Dir: dir})
+	defer g.remember(memory.Event{At: g.prompt.Opened, Kind: memory.Visit, Dir: dir})
 	if g.silent() || stage.Rows == 0 {
 		return ""
 	}

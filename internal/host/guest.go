@@ -26,6 +26,7 @@ const (
 // proxy from what it already knows, and never waits for the ghost.
 type guest struct {
 	shell  string
+	opened time.Time
 	dumb   bool
 	keeper *keeper
 
@@ -39,7 +40,7 @@ type guest struct {
 }
 
 func newGuest(dir rundir.Dir, shell string, choice settings.Choice, s settings.Settings) *guest {
-	g := &guest{shell: shell, dumb: os.Getenv("TERM") == "dumb", told: s.Problems}
+	g := &guest{shell: shell, opened: time.Now(), dumb: os.Getenv("TERM") == "dumb", told: s.Problems}
 	g.mood = wire.Mood{Silent: s.Haunt == 0, Choice: choice}
 	g.keeper = newKeeper(dir, g.receive, g.abandon)
 	return g
@@ -73,7 +74,7 @@ func (g *guest) Prompted(p pty.Prompt) {
 	g.id++
 	g.rows = p.Rows
 	prompt := &wire.Prompt{
-		ID: g.id, First: p.First, Dir: p.Dir, Columns: p.Width - 1,
+		ID: g.id, First: p.First, Opened: g.opened, Dir: p.Dir, Columns: p.Width - 1,
 		Env: p.Env, Aliases: p.Aliases, Choice: g.mood.Choice, Told: slices.Clone(g.told),
 	}
 	g.mu.Unlock()

@@ -33,6 +33,7 @@ type Event struct {
 type Prompt struct {
 	ID            int
 	First         bool
+	Opened        time.Time // when the shell was started
 	Dir           string
 	Columns, Rows int // the space for a whisper
 	Command       *pty.Command
