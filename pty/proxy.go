@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -22,8 +23,8 @@ type proxy struct {
 	watcher  *watcher
 	pid      int
 	signals  chan os.Signal
-	pipe     int           // the hooks' reports
-	stop     [2]int        // a pipe that becomes readable when the pumps are to end
+	inbox    *inbox
+	stopping atomic.Bool
 	lost     chan struct{} // receives when the user's terminal is gone
 	undo     []func()      // run last to first
 }
@@ -45,20 +46,18 @@ func start(shell Shell, guest Guest) (_ *proxy, err error) {
 	if err := hook(launch); err != nil {
 		return nil, err
 	}
-	if err := p.openPipes(pipe); err != nil {
+	if p.inbox, err = openInbox(pipe); err != nil {
 		return nil, err
 	}
+	p.undo = append(p.undo, p.inbox.pipe.close)
 	// Before the size is first read, so that no resize is missed.
 	p.catchSignals()
 	if p.terminal, err = openTerminal(shell.In, shell.Out); err != nil {
 		return nil, err
 	}
 	p.undo = append(p.undo, p.terminal.close)
-	if max(p.terminal.in, p.terminal.out, p.terminal.master, p.pipe, p.stop[0]) >= unix.FD_SETSIZE {
-		return nil, errors.New("too many open files to wait on")
-	}
 	launch.setenv("POSSESSED_TTY", p.terminal.slave.Name())
-	p.watcher = newWatcher(nonce, guest, p.terminal, p.readReports)
+	p.watcher = newWatcher(nonce, guest, p.terminal, p.inbox.take)
 
 	slave := p.terminal.slave.Fd()
 	p.pid, err = syscall.ForkExec(launch.Path, launch.Args, &syscall.ProcAttr{
@@ -71,27 +70,6 @@ func start(shell Shell, guest Guest) (_ *proxy, err error) {
 	}
 	return p, nil
 }
-
-func (p *proxy) openPipes(path string) (err error) {
-	if err := unix.Mkfifo(path, 0o600); err != nil {
-		return err
-	}
-	// Open for writing too, so that there is no end of file between reports.
-	if p.pipe, err = unix.Open(path, unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err != nil {
-		return err
-	}
-	p.closeLater(p.pipe)
-	if err := unix.Pipe(p.stop[:]); err != nil {
-		return err
-	}
-	for _, fd := range p.stop {
-		unix.CloseOnExec(fd)
-		p.closeLater(fd)
-	}
-	return nil
-}
-
-func (p *proxy) closeLater(fd int) { p.undo = append(p.undo, func() { _ = unix.Close(fd) }) }
 
 func (p *proxy) catchSignals() {
 	caught := []os.Signal{unix.SIGWINCH, unix.SIGCONT, unix.SIGTERM, unix.SIGQUIT, unix.SIGABRT}
@@ -113,17 +91,18 @@ func (p *proxy) close() {
 
 func (p *proxy) run() int {
 	defer p.close()
-	input, output := spawn(p.pumpInput), spawn(p.pumpOutput)
-	delivered := spawn(p.watcher.deliver)
+	go p.pumpInput()
+	go p.inbox.pump()
+	output, delivered := spawn(p.pumpOutput), spawn(p.watcher.deliver)
 	changes := make(chan unix.WaitStatus, 1)
 	go p.wait(changes)
 
 	status, exited := p.supervise(changes)
-	_, _ = unix.Write(p.stop[1], []byte{0})
+	p.stopOutput()
 	if exited {
 		p.drain(output)
 	}
-	finish(100*time.Millisecond, input, output, delivered)
+	finish(100*time.Millisecond, output, delivered)
 	if !exited {
 		p.hangUp(changes)
 	}
@@ -210,7 +189,6 @@ func (p *proxy) suspend() {
 
 func (p *proxy) hangUp(changes <-chan unix.WaitStatus) {
 	p.terminal.close()
-	// Closing the terminal sends this too, unless a pump is stuck with it in use.
 	_ = unix.Kill(p.pid, unix.SIGHUP)
 	select {
 	case <-changes:

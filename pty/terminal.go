@@ -1,6 +1,7 @@
 package pty
 
 import (
+	"errors"
 	"os"
 	"sync"
 
@@ -11,8 +12,8 @@ import (
 
 // A terminal is the user's terminal and the shell's, which is kept like it.
 type terminal struct {
-	in, out, master int
-	masterFile      *os.File
+	inFD, outFD     int // as we were given them
+	in, out, master port
 	slave           *os.File // kept open, so that the master never reads as ended
 	saved           *unix.Termios
 	closing         sync.Once
@@ -20,11 +21,8 @@ type terminal struct {
 
 // openTerminal makes the shell's terminal, and puts the user's in raw mode.
 func openTerminal(in, out *os.File) (_ *terminal, err error) {
-	t := &terminal{in: int(in.Fd()), out: int(out.Fd())}
-	if t.saved, err = unix.IoctlGetTermios(t.in, getTermios); err != nil {
-		return nil, err
-	}
-	if t.masterFile, t.slave, err = ptmx.Open(); err != nil {
+	t := &terminal{inFD: int(in.Fd()), outFD: int(out.Fd())}
+	if t.saved, err = unix.IoctlGetTermios(t.inFD, getTermios); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -32,34 +30,57 @@ func openTerminal(in, out *os.File) (_ *terminal, err error) {
 			t.close()
 		}
 	}()
-	t.master = int(t.masterFile.Fd())
-	if err := unix.SetNonblock(t.master, true); err != nil {
+	if err := t.openInner(); err != nil {
 		return nil, err
 	}
-	if err := unix.IoctlSetTermios(int(t.slave.Fd()), setTermios, t.saved); err != nil {
+	if t.in, err = openPort(t.inFD, os.O_RDONLY); err != nil {
+		return nil, err
+	}
+	if t.out, err = openPort(t.outFD, os.O_WRONLY); err != nil {
 		return nil, err
 	}
 	return t, t.makeRaw()
 }
 
+func (t *terminal) openInner() error {
+	master, slave, err := ptmx.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = master.Close() }()
+	t.slave = slave
+	fd := int(master.Fd())
+	if err := unix.SetNonblock(fd, true); err != nil {
+		return err
+	}
+	if t.master, err = duplicate(fd); err != nil {
+		return err
+	}
+	if t.master.conn == nil {
+		return errors.New("a terminal cannot be waited on")
+	}
+	return unix.IoctlSetTermios(int(slave.Fd()), setTermios, t.saved)
+}
+
 func (t *terminal) makeRaw() error {
-	_, err := term.MakeRaw(t.in)
+	_, err := term.MakeRaw(t.inFD)
 	return err
 }
 
-func (t *terminal) restore() { _ = unix.IoctlSetTermios(t.in, setTermios, t.saved) }
+func (t *terminal) restore() { _ = unix.IoctlSetTermios(t.inFD, setTermios, t.saved) }
 
 func (t *terminal) close() {
 	t.closing.Do(func() {
+		for _, p := range []port{t.in, t.out, t.master, {file: t.slave}} {
+			p.close()
+		}
 		t.restore()
-		_ = t.slave.Close()
-		_ = t.masterFile.Close()
 	})
 }
 
 // outerSize returns the size of the user's terminal: all zero if it has none.
 func (t *terminal) outerSize() unix.Winsize {
-	size, err := unix.IoctlGetWinsize(t.out, unix.TIOCGWINSZ)
+	size, err := unix.IoctlGetWinsize(t.outFD, unix.TIOCGWINSZ)
 	if err != nil {
 		return unix.Winsize{}
 	}
@@ -67,8 +88,8 @@ func (t *terminal) outerSize() unix.Winsize {
 }
 
 func (t *terminal) setInnerSize(size unix.Winsize) {
-	_ = unix.IoctlSetWinsize(t.master, unix.TIOCSWINSZ, &size)
+	_ = t.master.conn.Control(func(fd uintptr) { _ = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &size) })
 }
 
 // show writes to the user's terminal.
-func (t *terminal) show(p []byte) error { return writeAll(t.out, p, none) }
+func (t *terminal) show(p []byte) error { return t.out.write(p) }

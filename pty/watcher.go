@@ -42,13 +42,12 @@ type run struct {
 // A watcher sits in the output stream and follows the shell from prompt to
 // command and back. Everything that is written to the terminal is written under mu.
 type watcher struct {
-	guest       Guest
-	display     display
-	scanner     *marker.Scanner
-	reports     report.Queue
-	readReports func()
-	typeahead   typeahead
-	events      chan func()
+	guest     Guest
+	display   display
+	scanner   *marker.Scanner
+	take      func(number int) (report.Report, bool)
+	typeahead typeahead
+	events    chan func()
 
 	mu     sync.Mutex
 	out    []byte
@@ -65,9 +64,9 @@ type watcher struct {
 	bash     bashLine
 }
 
-func newWatcher(nonce string, guest Guest, display display, readReports func()) *watcher {
+func newWatcher(nonce string, guest Guest, display display, take func(int) (report.Report, bool)) *watcher {
 	w := &watcher{
-		guest: guest, display: display, scanner: marker.NewScanner(nonce), readReports: readReports,
+		guest: guest, display: display, scanner: marker.NewScanner(nonce), take: take,
 		events: make(chan func(), maxEvents), size: display.outerSize(),
 	}
 	display.setInnerSize(w.size)
@@ -171,11 +170,6 @@ func (w *watcher) Mark(m marker.Mark) {
 			w.prompt(m.Number)
 		}
 	})
-}
-
-func (w *watcher) take(number int) (report.Report, bool) {
-	w.readReports()
-	return w.reports.Take(number)
 }
 
 func (w *watcher) started(number int) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"possessed/pty/internal/marker"
+	"possessed/pty/internal/report"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -19,6 +20,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // A bench is a watcher with both terminals and the guest played by the test.
 type bench struct {
 	*watcher
+	reports report.Queue
 	shown   strings.Builder
 	outer   unix.Winsize
 	prompts []Prompt
@@ -42,7 +44,7 @@ func (b *bench) Room(Prompt) ([]string, int) {
 func onBench(t *testing.T, test func(b *bench)) {
 	synctest.Test(t, func(*testing.T) {
 		b := &bench{outer: unix.Winsize{Row: 10, Col: 20}}
-		b.watcher = newWatcher("N", b, b, func() {})
+		b.watcher = newWatcher("N", b, b, b.reports.Take)
 		go b.deliver()
 		defer b.end()
 		test(b)
