@@ -26,6 +26,9 @@ func mainCall(calls []*cmdline.Call) *cmdline.Call {
 	if len(shown) == 0 {
 		return &cmdline.Call{}
 	}
+	for len(shown) > 1 && shown[len(shown)-1].Doubtful {
+		shown = shown[:len(shown)-1]
+	}
 	last := shown[len(shown)-1]
 	if at := slices.IndexFunc(last.From, func(call *cmdline.Call) bool { return !call.Captured }); at >= 0 {
 		if head := last.From[at]; !cmdline.In(head.Name, "echo printf yes") {
@@ -54,8 +57,7 @@ func everyday(c Command, call *cmdline.Call) string {
 	name := program(call)
 	switch {
 	case name == "":
-		assigned, _, _ := strings.Cut(c.Line, "=")
-		words := strings.Fields(assigned)
+		words := strings.Fields(c.Line[:strings.IndexAny(c.Line+"=", "=({")]) // what was assigned or defined
 		slices.Reverse(words)
 		return first(words, "that")
 	case cmdline.In(name, "ls ll la l eza exa tree") && last == "":

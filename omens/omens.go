@@ -66,7 +66,7 @@ type Command struct {
 type Omen struct {
 	Kind   Kind
 	Detail string
-	// Thwarted means that the command failed, so the deed may not have been done.
+	// Thwarted means that the command failed or was conditional, so the deed may not have been done.
 	Thwarted bool
 }
 
@@ -91,7 +91,7 @@ func Read(c Command) Reading {
 	r.Omens = slices.Clone(trouble)
 	for _, call := range calls {
 		for _, omen := range deeds(c, call) {
-			omen.Thwarted = len(trouble) > 0 && !survived(c, call, calls)
+			omen.Thwarted = call.Doubtful || (c.Status != 0 || len(trouble) > 0) && !survived(c, call, calls)
 			r.Omens = append(r.Omens, omen)
 		}
 	}
@@ -104,8 +104,10 @@ func Read(c Command) Reading {
 	for i := range r.Omens {
 		r.Omens[i].Detail = tidy(r.Omens[i].Detail)
 	}
-	if len(r.Omens) > 0 && (r.Omens[0].Kind != Witching || !hourWasSaid(c.Earlier)) {
-		r.Lead, r.Focus = r.Omens[0].Kind, r.Omens[0].Detail
+	if lead := slices.IndexFunc(r.Omens, func(o Omen) bool {
+		return !o.Thwarted && (o.Kind != Witching || !hourWasSaid(c.Earlier))
+	}); lead >= 0 {
+		r.Lead, r.Focus = r.Omens[lead].Kind, r.Omens[lead].Detail
 	}
 	if r.Focus == "" {
 		r.Focus = tidy(everyday(c, main))

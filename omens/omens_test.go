@@ -105,7 +105,11 @@ func TestStatuses(t *testing.T) {
 		{"./build.sh", 127, "./build.sh: line 2: cmake: command not found", "failure(cmake: command not found)"},
 		{"rm x", 1, "rm: cannot remove 'x': Permission denied", "failure(cannot remove 'x': Permission denied) delete(x)?"},
 		{"rm x; false", 1, "", "failure(false) delete(x)"},
-		{"false && rm x", 1, "", "failure(rm) delete(x)?"},
+		{"false && rm x", 1, "", "failure(false && rm x) delete(x)?"},
+		{"true || rm x", 0, "", "delete(x)?"},
+		{"if false; then rm x; fi", 0, "", "delete(x)?"},
+		{"grep -q a x && rm x", 1, "", "delete(x)?"},
+		{"cat x | sort", 0, "cat: x: No such file or directory", "failure(x: No such file or directory)"},
 	} {
 		if got := summary(read(c.line, c.status, c.output)); got != c.want {
 			t.Errorf("%s\n got %s\nwant %s", c.line, got, c.want)
@@ -144,6 +148,8 @@ func TestEverydayFocus(t *testing.T) {
 		{"ls -l", "total 4\n-rw-r--r-- 1 a a 0 Mar  3 12:00 only.txt", "only.txt"},
 		{"cd ..", "", "shop"},
 		{"git commit -am 'mend the cart'", "", "mend the cart"},
+		{"tidy() { rm x; }", "", "tidy"},
+		{"make || rm x", "", "make"},
 		{"git pull", "", "git pull"},
 		{"ssh -p 22 ann@box", "", "box"},
 		{"curl https://example.com/a/b", "", "example.com"},

@@ -19,7 +19,7 @@ const questions = `grep egrep fgrep zgrep rg ag ack pgrep pkill pidof diff cmp t
 func troubles(c Command, calls []*cmdline.Call, name string) []Omen {
 	const signalled = 128
 	switch signal := syscall.Signal(c.Status - signalled); {
-	case c.Status == 0 || answered(c, calls):
+	case c.Status == 0 && !brokenPipeline(c, calls) || answered(c, calls):
 		return nil
 	case signal == syscall.SIGINT:
 		return []Omen{{Kind: Interrupt, Detail: name}}
@@ -27,6 +27,9 @@ func troubles(c Command, calls []*cmdline.Call, name string) []Omen {
 		return nil
 	case slices.Contains([]syscall.Signal{syscall.SIGKILL, syscall.SIGSEGV, syscall.SIGABRT, syscall.SIGBUS, syscall.SIGILL}, signal):
 		return []Omen{{Kind: Crash, Detail: name}}
+	}
+	if len(calls) > 0 && calls[len(calls)-1].Conditional {
+		name = c.Line // there is no telling which part failed
 	}
 	omen := Omen{Kind: Failure, Detail: tidy(cmp.Or(errorLine(c.Output, calls), name))}
 	if word := mistyped(c, calls); word != "" {
@@ -42,6 +45,12 @@ func troubles(c Command, calls []*cmdline.Call, name string) []Omen {
 		return []Omen{{Kind: Thrice, Detail: omen.Detail}, omen}
 	}
 	return []Omen{omen}
+}
+
+// brokenPipeline reports whether all that a pipeline printed is one of its earlier members' error.
+func brokenPipeline(c Command, calls []*cmdline.Call) bool {
+	return len(calls) > 0 && len(c.Output) == 1 && complains(c.Output, calls[len(calls)-1].From) &&
+		len(calls[len(calls)-1].From) > 0 && errorText().likely.MatchString(c.Output[0])
 }
 
 // answered reports whether the status is only a program's way of saying no.

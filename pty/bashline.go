@@ -14,10 +14,17 @@ import (
 type bashLine struct {
 	active bool
 	input  *screen.Position // where the edit line starts
-	next   int              // the number that the next stored command gets; 0 if unknown
+	prompt string           // what stood before it on that row
+	next   int              // the number that the next stored command gets
 	stored int              // the number that the running command got; 0 if it got none
 	echo   []string
 	starts int // a paste of several lines is several commands at one prompt
+}
+
+// newBashLine starts a prompt. entry is what history 1 printed; a theme that rebuilds PS1 leaves us nothing else.
+func newBashLine(active bool, entry string) bashLine {
+	number, _, _ := parseHistory(entry)
+	return bashLine{active: active, next: number + 1}
 }
 
 func (b *bashLine) prompted(number int, s *screen.Screen) {
@@ -28,11 +35,13 @@ func (b *bashLine) prompted(number int, s *screen.Screen) {
 	b.next = max(b.next, number)
 	if s != nil {
 		b.input = new(s.Next())
+		b.prompt = s.Before(*b.input)
 	}
 }
 
 func (b *bashLine) started(number int, s *screen.Screen) {
-	if b.starts++; b.starts == 1 && s != nil && b.input != nil {
+	// Where readline scrolls a long line sideways, it writes over the prompt, and the line's start is gone.
+	if b.starts++; b.starts == 1 && s != nil && b.input != nil && s.Before(*b.input) == b.prompt {
 		b.echo, _ = s.LinesFrom(*b.input)
 	}
 	b.stored = 0
@@ -50,7 +59,7 @@ func (b *bashLine) line(entry string) string {
 	if number, text, ok := parseHistory(entry); ok && number == b.stored {
 		return text
 	}
-	if b.starts == 1 && len(b.echo) == 1 {
+	if b.starts == 1 && len(b.echo) == 1 && !strings.HasPrefix(b.echo[0], "<") && !strings.HasSuffix(b.echo[0], ">") {
 		return b.echo[0]
 	}
 	return ""

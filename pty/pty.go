@@ -21,6 +21,7 @@ type Shell struct {
 	// Args are its name and its flags. A name that starts with "-", or the flag -l, makes it a login shell.
 	Args []string
 	// Env is its environment. POSSESSED_TTY is added, and names its terminal.
+	// POSSESSED_STARTING, if it is there, is unset once the start-up files have been read.
 	Env []string
 	// Dir is an empty private folder for the hooks' files.
 	Dir string

@@ -1,51 +1,60 @@
 package pty
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
 
 const (
-	maxHiddenLines = 8
-	maxHiddenBytes = 4 << 10
-	// Shorter than this, a line matches too much that is not its echo.
-	minHiddenBytes = 4
+	maxTypedLines = 32
+	maxTypedBytes = 4 << 10
+	// A typed line is looked for at the end of an output line from minTyped bytes
+	// up, and anywhere in it from distinctive bytes up.
+	minTyped    = 4
+	distinctive = 10
 )
 
-// typeahead remembers the last lines that were typed with a leading space. One
-// that is typed while a command still runs is echoed into that command's output.
-// No other keys are kept.
+// typeahead keeps the lines typed since the last prompt. What is typed while a
+// command runs is echoed into its output, and may be a password or a hidden command.
 type typeahead struct {
 	mu      sync.Mutex
-	midLine bool
-	current []byte // non-nil while a hidden line is being typed
+	current []byte
 	lines   []string
 }
 
+// note follows the keys, with the editing that a terminal does by itself.
 func (t *typeahead) note(keys []byte) {
-	const interrupt = 0x03
+	const interrupt, eraseLine, eraseWord = 0x03, 0x15, 0x17
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	// Answers to the shell's queries, and the bracket that opens a paste, do not begin a line.
-	for !t.midLine && len(keys) > 0 && keys[0] == ansi.ESC {
-		_, _, n, _ := ansi.DecodeSequence(keys, ansi.NormalState, nil)
-		keys = keys[max(n, 1):]
-	}
-	for _, key := range keys {
-		switch {
-		case key == '\r' || key == '\n' || key == interrupt:
+	for len(keys) > 0 {
+		n := 1
+		switch key := keys[0]; key {
+		case ansi.ESC: // an arrow, a paste's bracket, or the answer to a query
+			_, _, n, _ = ansi.DecodeSequence(keys, ansi.NormalState, nil)
+		case '\r', '\n', interrupt:
 			if len(t.current) > 0 {
-				t.lines = append(t.lines[max(0, len(t.lines)-maxHiddenLines+1):], string(t.current))
+				t.lines = append(t.lines[max(0, len(t.lines)-maxTypedLines+1):], string(t.current))
 			}
-			t.midLine, t.current = false, nil
-		case !t.midLine && key == ' ' || t.current != nil && len(t.current) < maxHiddenBytes:
-			t.midLine, t.current = true, append(t.current, key)
+			t.current = t.current[:0]
+		case ansi.DEL, '\b':
+			_, size := utf8.DecodeLastRune(t.current)
+			t.current = t.current[:len(t.current)-size]
+		case eraseLine:
+			t.current = t.current[:0]
+		case eraseWord:
+			t.current = t.current[:bytes.LastIndexByte(bytes.TrimRight(t.current, " "), ' ')+1]
 		default:
-			t.midLine = true
+			if len(t.current) < maxTypedBytes {
+				t.current = append(t.current, key)
+			}
 		}
+		keys = keys[max(n, 1):]
 	}
 }
 
@@ -53,30 +62,41 @@ func (t *typeahead) note(keys []byte) {
 func (t *typeahead) typing() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.midLine
+	return len(t.current) > 0
 }
 
-// hidden returns the hidden lines typed since the last call, finished or not.
-func (t *typeahead) hidden() []string {
+// started drops the lines that made up the command, which its output may fairly
+// repeat. It reports whether the command was typed with a leading space, which
+// fish takes off the lines of a paste.
+func (t *typeahead) started(command string) (hidden bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	lines := t.lines
+	t.lines = slices.DeleteFunc(t.lines, func(line string) bool { return line[0] != ' ' })
+	return slices.ContainsFunc(t.lines, func(line string) bool {
+		line = strings.TrimSpace(line)
+		return line != "" && strings.Contains("\n"+command, "\n"+line)
+	})
+}
+
+// take returns the lines kept, finished or not, and forgets the finished ones.
+func (t *typeahead) take() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	lines := append(t.lines, string(t.current))
 	t.lines = nil
-	if len(t.current) > 0 {
-		lines = append(lines, string(t.current))
-	}
 	return lines
 }
 
-// without drops the lines of output that hold the start of a hidden line.
-func without(hidden, output []string) []string {
-	for _, typed := range hidden {
-		// Editing keys are not echoed as typed, so only what precedes them is looked for.
-		if end := strings.IndexFunc(typed, func(r rune) bool { return r < ' ' || r == 0x7f }); end >= 0 {
-			typed = typed[:max(0, end-minHiddenBytes)]
-		}
-		if typed = strings.TrimRight(typed, " "); len(typed) >= minHiddenBytes {
-			output = slices.DeleteFunc(output, func(line string) bool { return strings.Contains(line, typed) })
+// without drops the lines of output that hold the echo of a typed line.
+func without(typed, output []string) []string {
+	for _, line := range typed {
+		// Tabs and control keys are not echoed as typed.
+		for piece := range strings.FieldsFuncSeq(line, func(r rune) bool { return r < ' ' }) {
+			if piece = strings.TrimRight(piece, " "); len(piece) >= minTyped {
+				output = slices.DeleteFunc(output, func(seen string) bool {
+					return strings.HasSuffix(seen, piece) || len(piece) >= distinctive && strings.Contains(seen, piece)
+				})
+			}
 		}
 	}
 	return output

@@ -162,9 +162,9 @@ func (w *watcher) Mark(m marker.Mark) {
 		case marker.Start:
 			w.started(m.Number)
 		case marker.Done:
-			if r, ok := w.take(m.Number); ok && w.run != nil {
+			if r, ok := w.take(m.Number); ok && w.run != nil && w.run.output == nil {
 				w.finished(r)
-				w.tail = tail.New(w.width())
+				w.tail = w.tail.Sequel()
 			}
 		case marker.Prompt:
 			w.prompt(m.Number)
@@ -178,6 +178,9 @@ func (w *watcher) started(number int) {
 		w.bash.started(number, w.screen)
 	} else if r, ok := w.take(number); ok {
 		w.run.Line, w.run.aliases = r.Get("line"), r.Aliases()
+	}
+	if w.typeahead.started(w.run.Line) {
+		w.run.Line = ""
 	}
 	w.rows.settle()
 	w.screen, w.tail = nil, tail.New(w.width())
@@ -200,7 +203,7 @@ func (w *watcher) prompt(number int) {
 	}
 	run, ending := w.run, w.ending()
 	w.run, w.tail = nil, nil
-	w.bash = bashLine{active: w.bash.active || r.Get("exports") != ""}
+	w.bash = newBashLine(w.bash.active || r.Get("exports") != "", r.Get("history"))
 	w.track(w.width())
 	if !reported {
 		return
@@ -216,8 +219,8 @@ func (w *watcher) prompt(number int) {
 		lines, rows := w.guest.Room(p)
 		p.Rows = w.makeRoom(ending, lines, rows)
 	}
-	hidden := w.typeahead.hidden()
-	if !w.post(func() { w.announce(p, r, run, hidden) }) {
+	typed := w.typeahead.take()
+	if !w.post(func() { w.announce(p, r, run, typed) }) {
 		p.Rows.settle()
 	}
 }
@@ -239,11 +242,11 @@ func reportable(line string) bool {
 }
 
 // announce does the slow half of a prompt's work, off the byte path.
-func (w *watcher) announce(p Prompt, r report.Report, run *run, hidden []string) {
+func (w *watcher) announce(p Prompt, r report.Report, run *run, typed []string) {
 	_ = os.Chdir(p.Dir)
 	p.Env, p.Aliases = r.Env(), r.Aliases()
 	if p.Command != nil {
-		lines := without(hidden, run.output.Lines(earlierLines+outputLines, ansi.Strip(r.Get("eol"))))
+		lines := without(typed, run.output.Lines(earlierLines+outputLines, ansi.Strip(r.Get("eol"))))
 		cut := max(0, len(lines)-outputLines)
 		p.Command = new(run.Command)
 		p.Command.Earlier, p.Command.Output = lines[:cut:cut], lines[cut:]

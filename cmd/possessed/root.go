@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -45,7 +46,8 @@ func execute(command *cobra.Command, args []string) int {
 	command.SetArgs(append([]string{}, args...))
 	command.SilenceErrors, command.SilenceUsage = true, true
 	command.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
+		cause, _, _ := strings.Cut(err.Error(), ": strconv.")
+		return fmt.Errorf("%s: see %s --help", cause, cmd.CommandPath())
 	})
 	if err := command.Execute(); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", command.Name(), plain.Line(err.Error()))

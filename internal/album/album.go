@@ -52,7 +52,7 @@ func describe(m memory.Memory) string {
 	case m.Kind == memory.Visit:
 		return m.Dir
 	case m.Thwarted:
-		text += "  (failed)"
+		text += "  (attempted)"
 	case !strings.Contains(m.Command, m.Detail):
 		text += "  (" + m.Detail + ")"
 	}

@@ -53,6 +53,7 @@ func (c *Call) unwrap(words []string) bool {
 		c.Path = strings.TrimPrefix(words[0], `\`)
 		c.Name, c.Args = path.Base(c.Path), words[1:]
 		c.Conditional = c.Conditional || c.Name == "and" || c.Name == "or"
+		c.Doubtful = c.Doubtful || c.Name == "or"
 		w, ok := wrapperFor(c.Name)
 		if !ok {
 			return true

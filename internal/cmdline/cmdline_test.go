@@ -23,7 +23,7 @@ func TestParse(t *testing.T) {
 		`f() { rm x; }`:                         ``,
 		`command -v rm`:                         `command[-v,rm]`,
 		`ls x; gp "it's"; 'ls'`:                 `ls[-F,x] git[push,it's] ls[]`,
-		`for f in a; rm $f; end; and touch y`:   `for[f,in,a] rm[$f] end[] and>touch[y]`,
+		`for f in a; rm $f; end; and touch y`:   `rm[$f] and>touch[y]`,
 		"cat <<E\nrm x\nE":                      `cat[]`,
 	} {
 		var got []string

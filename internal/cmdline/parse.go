@@ -29,6 +29,8 @@ type Call struct {
 	From []*Call
 	// Conditional means that it runs only if an earlier call allows.
 	Conditional bool
+	// Doubtful means that even a line that succeeded may not have run it.
+	Doubtful bool
 	// Captured means that its output becomes part of another command, and is not shown.
 	Captured bool
 }
@@ -40,6 +42,28 @@ func Parse(line string, aliases map[string]string) []*Call {
 	p := parser{aliases: aliases}
 	p.script(line, context{})
 	return p.calls
+}
+
+// HasIndented reports whether a command of a text of several lines starts with a
+// blank, other than within a loop, a quotation or the like.
+func HasIndented(text string) bool {
+	if !strings.Contains(text, "\n") || !parsable(text) {
+		return false
+	}
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
+		if err != nil {
+			break
+		}
+		start := min(int(stmt.Pos().Offset()), len(text))
+		if before := text[strings.LastIndexByte(text[:start], '\n')+1 : start]; before != "" && strings.TrimSpace(before) == "" {
+			return true
+		}
+	}
+	return false
+}
+
+func parsable(source string) bool {
+	return strings.Count(source, "(")+strings.Count(source, "{") < maxBrackets
 }
 
 type parser struct {
@@ -58,7 +82,7 @@ func (p *parser) script(source string, c context) {
 	if c.depth++; c.depth > maxDepth || len(p.calls) >= maxCalls {
 		return
 	}
-	if strings.Count(source, "(")+strings.Count(source, "{") < maxBrackets {
+	if parsable(source) {
 		for _, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
 			if file, err := syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(source), ""); err == nil {
 				p.walk(source, file, c)
@@ -74,6 +98,9 @@ func (p *parser) script(source string, c context) {
 		}
 		if words[0] == "function" { // fish, up to an end that cannot be found without parsing
 			return
+		}
+		if In(words[0], "for switch case") {
+			continue
 		}
 		if !phrase.Piped {
 			pipeline = len(p.calls)
@@ -91,13 +118,13 @@ func (p *parser) walk(source string, root syntax.Node, c context) {
 			return false
 		case *syntax.CmdSubst, *syntax.ProcSubst:
 			if node != root {
-				p.walk(source, node, context{Call: Call{Captured: true, Conditional: c.Conditional}, depth: c.depth})
+				p.walk(source, node, context{Call: Call{Captured: true, Conditional: c.Conditional, Doubtful: c.Doubtful}, depth: c.depth})
 				return false
 			}
 		case *syntax.IfClause, *syntax.CaseClause, *syntax.WhileClause:
 			if node != root {
 				inner := c
-				inner.Conditional = true
+				inner.Conditional, inner.Doubtful = true, true
 				p.walk(source, node, inner)
 				return false
 			}
@@ -107,7 +134,7 @@ func (p *parser) walk(source string, root syntax.Node, c context) {
 			if node.Op == syntax.Pipe || node.Op == syntax.PipeAll {
 				second.From = slices.Clone(p.calls[before:])
 			} else {
-				second.Conditional = true
+				second.Conditional, second.Doubtful = true, c.Doubtful || node.Op == syntax.OrStmt
 			}
 			p.walk(source, node.Y, second)
 			return false
@@ -156,7 +183,7 @@ func (p *parser) command(words []string, bare bool, c context) {
 		return
 	}
 	call := c.Call
-	if !call.unwrap(words) || len(p.calls) >= maxCalls {
+	if words[0] == "end" || !call.unwrap(words) || len(p.calls) >= maxCalls {
 		return
 	}
 	p.calls = append(p.calls, &call)

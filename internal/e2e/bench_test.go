@@ -35,12 +35,17 @@ func compare(b *testing.B, prepare func(start func() *tty) func() time.Duration)
 			times[i] = append(times[i], rounds[i]())
 		}
 	}
-	median := func(i int) float64 { slices.Sort(times[i]); return float64(times[i][len(times[i])/2]) }
+	bare, script, ours := median(times[0]), median(times[1]), median(times[2])
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(0)/1e3, "bare-µs")
-	b.ReportMetric(median(1)/median(0), "script/bare")
-	b.ReportMetric(median(2)/median(0), "possessed/bare")
-	b.ReportMetric(median(2)/median(1), "possessed/script")
+	b.ReportMetric(bare/1e3, "bare-µs")
+	b.ReportMetric(script/bare, "script/bare")
+	b.ReportMetric(ours/bare, "possessed/bare")
+	b.ReportMetric(ours/script, "possessed/script")
+}
+
+func median(times []time.Duration) float64 {
+	slices.Sort(times)
+	return float64(times[len(times)/2])
 }
 
 // timed waits first, as a person does, so that every process has gone to sleep.
@@ -68,6 +73,19 @@ func BenchmarkFirstPrompt(b *testing.B) {
 			return took
 		}
 	})
+}
+
+// BenchmarkStartAlone is the part of the first prompt that is spent before main has done anything.
+func BenchmarkStartAlone(b *testing.B) {
+	h := newHome(b)
+	var ours, bash []time.Duration
+	for b.Loop() {
+		ours = append(ours, timed(0, func() { _ = h.command(binary, "--haunt").Run() }))
+		bash = append(bash, timed(0, func() { check(b, h.command(need(b, "bash"), "-c", ":").Run()) }))
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(ours)/1e3, "possessed-µs")
+	b.ReportMetric(median(ours)/median(bash), "possessed/bash")
 }
 
 func BenchmarkKeyEcho(b *testing.B) {

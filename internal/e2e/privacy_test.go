@@ -55,18 +55,36 @@ ignore_folders = ['~/private']`)
 		h.write("slow", "echo waiting; until [ -e go ]; do sleep 0.05; done; exit 1")
 		p.enter("sh slow")
 		p.wait(`waiting$`)
-		p.enter(" echo error: typedahead")
+		p.enter("diary error: ahead")
+		p.enter("ls\x15 ecx\x7fho error: typedahead")
 		p.wait(`typedahead$`)
 		h.write("go", "")
 		p.wait(`\nerror: typedahead\nask>$`)
+		for _, paste := range []string{" rm -f pastedalone", "true\n rm -f pastedsecond"} {
+			p.tmux("set-buffer", "--", paste)
+			p.tmux("paste-buffer", "-p")
+			p.wait(`pasted\w+$`)
+			p.run("")
+		}
 		p.whisper("history; false")
 		p.exit()
 
 		if got := h.run("memory", "list"); !strings.Contains(got, "ls --password=[REDACTED] nothing") || !strings.Contains(got, "pw mail") {
 			t.Errorf("remembered:\n%s", got)
 		}
-		h.nowhere(server, "tangerine", "4471", "fromthevault", "spacedout", "diary", "namedfrom", "insidefolder", "inner", "typedahead")
+		h.nowhere(server, "tangerine", "4471", "fromthevault", "spacedout", "diary", "namedfrom", "insidefolder", "inner", "typedahead", "pasted")
 	})
+}
+
+func TestAHiddenLineThatHasScrolledSidewaysStaysHidden(t *testing.T) {
+	h := bashHome(t)
+	server := h.withModel()
+	h.add(".bashrc", "bind 'set horizontal-scroll-mode on'")
+	p := h.openSized(40, 20)
+	p.enter(" echo " + strings.Repeat("x", 50) + "; rm -f sideways")
+	p.wait(`xxx\nask>$`)
+	p.exit()
+	h.nowhere(server, "sideways")
 }
 
 func TestABrokenListOfThingsToHideStopsStoringAndSending(t *testing.T) {

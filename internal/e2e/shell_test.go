@@ -73,6 +73,44 @@ PS1='$?:$first ask> '`)
 	p.lacks(`possessed|6660`)
 }
 
+func TestABashDebugTrapDoesNotSeeTheHook(t *testing.T) {
+	h := bashHome(t)
+	h.add(".bashrc", `trap 'began=${began:-$BASH_COMMAND}' DEBUG
+stop() { PS1="[$began] ask> "; unset began; }
+PROMPT_COMMAND=stop`)
+	p := h.open()
+	p.run("true")
+	p.run("rm -f lantern")
+	p.wait(`\n[^[\n]*lantern.*\n\[rm -f lantern\] ask>$`)
+}
+
+func TestTheGhostOutlastsWhatStartUpFilesDo(t *testing.T) {
+	everyShell(t, func(t *testing.T, h *home, name string) {
+		h.add(startUpFile[name], map[string]string{
+			"bash": "((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || PROMPT_COMMAND=true; readonly PATH PS1",
+			"zsh":  "noisy() { echo error: from a hook; }; precmd_functions=(noisy); preexec_functions=()",
+		}[name])
+		p := h.open()
+		p.run("source ~/" + startUpFile[name])
+		p.run("true")
+		p.run("rm -f lantern; false")
+		p.exit()
+		if got := h.run("memory", "list"); !strings.Contains(got, "lantern") || strings.Contains(got, "from a hook") {
+			t.Errorf("remembered:\n%s", got)
+		}
+	})
+}
+
+func TestExecPossessedCanBeRepeated(t *testing.T) {
+	everyShell(t, func(t *testing.T, h *home, _ string) {
+		p := h.open()
+		for range 3 {
+			p.run(" exec possessed")
+		}
+		p.lacks("start-up file")
+	})
+}
+
 func TestZshFindsTheUsersFilesWhereverTheyAre(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
@@ -147,6 +185,12 @@ func TestAStartUpFileThatStartsPossessedLocksNobodyOut(t *testing.T) {
 	p.wait(`(?s)a start-up file seems to start possessed again.*[$#]$`)
 	p.enter("exit 5")
 	p.wait(`ended with 5`)
+
+	// The manual's guard also holds for a shell that is not wrapped.
+	h.write("guarded", `[ -n "$POSSESSED_TTY$POSSESSED_OFF" ] || exec possessed; PS1='ask> '`)
+	h.set("ENV", h.path("guarded"))
+	h.set("SHELL", "/bin/sh")
+	h.start(100, 40, "/bin/sh").wait(`^ask>$`)
 }
 
 func TestEveryWayOutRestoresTheTerminalAndLeavesNothing(t *testing.T) {

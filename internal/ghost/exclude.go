@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/pattern"
 
@@ -15,24 +16,24 @@ import (
 )
 
 // excluded reports whether the user has asked for this command not to be looked
-// at: by its words, or because it starts in, ends in or names an excluded folder.
+// at: by a leading space on any line of a paste, by its words, or because it
+// starts in, ends in or names an excluded folder.
 func (g *ghost) excluded(c pty.Command) bool {
+	if cmdline.HasIndented(c.Line) {
+		return true
+	}
 	if len(g.settings.IgnoreCommands)+len(g.settings.IgnoreFolders) == 0 {
 		return false
 	}
-	const maxPaths = 256
-	texts, paths := []string{c.Line}, []string{c.Dir, g.prompt.Dir}
+	texts := []string{c.Line}
+	var words []string
 	for _, call := range slices.Concat(cmdline.Parse(c.Line, g.prompt.Aliases), cmdline.Parse(c.Line, nil)) {
 		texts = append(texts, strings.Join(append([]string{call.Name}, call.Args...), " "), strings.Join(append([]string{call.Path}, call.Args...), " "))
-		texts = append(texts, call.Via...)
+		texts, words = append(texts, call.Via...), append(append(words, call.Path), call.Args...)
 	}
-	for _, phrase := range cmdline.Split(c.Line) {
+	for _, phrase := range cmdline.Split(c.Line) { // for redirections
 		for _, word := range phrase.Words {
-			path := g.expand(strings.TrimLeft(word.Text[strings.LastIndexByte(word.Text, '=')+1:], "<>"))
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(c.Dir, path)
-			}
-			paths = append(paths, path)
+			words = append(words, word.Text)
 		}
 	}
 	for _, command := range g.settings.IgnoreCommands {
@@ -40,7 +41,29 @@ func (g *ghost) excluded(c pty.Command) bool {
 			return true
 		}
 	}
-	return len(g.settings.IgnoreFolders) > 0 && (len(paths) > maxPaths || g.inExcludedFolder(paths...))
+	const maxWords = 1000
+	return len(g.settings.IgnoreFolders) > 0 && (len(words) > maxWords || g.inExcludedFolder(c.Dir, g.prompt.Dir) ||
+		slices.ContainsFunc(words, func(word string) bool { return g.inExcludedFolder(g.pathsOf(word, c.Dir)...) }))
+}
+
+var braces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}]*\}`) })
+
+// pathsOf returns the paths that a word may have meant. Of a pattern the folders
+// are matched too, since the command may have removed the files.
+func (g *ghost) pathsOf(word, dir string) []string {
+	const maxPaths, maxWildcards = 1000, 4
+	path := g.expand(strings.TrimLeft(word[strings.LastIndexByte(word, '=')+1:], "<>"))
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	paths := []string{path}
+	for path = braces().ReplaceAllString(path, "*"); strings.ContainsAny(path, "*?["); path = filepath.Dir(path) {
+		if strings.Count(path, "*") <= maxWildcards {
+			matches, _ := filepath.Glob(path)
+			paths = append(paths, matches[:min(len(matches), maxPaths)]...)
+		}
+	}
+	return paths
 }
 
 func (g *ghost) inExcludedFolder(paths ...string) bool {

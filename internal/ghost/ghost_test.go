@@ -50,13 +50,15 @@ func TestExclusions(t *testing.T) {
 		t.Fatal("cannot set up")
 	}
 	g := &ghost{
-		prompt:   wire.Prompt{Dir: home, Env: map[string]string{"HOME": home}, Aliases: map[string]string{"d": "diary"}},
+		prompt:   wire.Prompt{Dir: home, Env: map[string]string{"HOME": home}, Aliases: map[string]string{"d": "diary", "peek": "cat ~/private/x"}},
 		settings: settings.Settings{IgnoreCommands: []string{"diary", "kubectl * secret*"}, IgnoreFolders: []string{"~/private/", "clients/*/legal"}},
 	}
 	for line, want := range map[string]bool{
 		"diary": true, "ls | sudo /opt/diary add": true, "d": true, "kubectl -n a get secrets": true,
 		"cat private/x": true, "cat link/x": true, `wc <"$HOME/private/x"`: true, "ls /srv/clients/acme/legal/x": true,
-		"diary2": false, "echo diary": false, "kubectl get pods": false, "cat privateer": false, "ls /srv/clients/acme": false,
+		"rm priv*/gone": true, "cat ./{private,b}/x": true, `sh -c "cat private/x"`: true, "peek": true, "echo a\n rm x": true,
+		"for f in a; do\n  echo $f\ndone": false,
+		"diary2":                          false, "echo diary": false, "kubectl get pods": false, "cat privateer": false, "ls /srv/clients/acme": false,
 	} {
 		if got := g.excluded(pty.Command{Line: line, Dir: home}); got != want {
 			t.Errorf("%s: excluded is %v", line, got)

@@ -20,10 +20,11 @@ import (
 )
 
 const (
-	// maxDepth haunted shells may run inside one another on one terminal. More
-	// means that a start-up file is starting possessed, which reads that file.
-	maxDepth      = 3
-	depthVariable = "POSSESSED_DEPTH"
+	// startingVariable counts the shells of ours on this terminal that are still
+	// reading their start-up files. Past maxStarting, one of those files must be
+	// starting possessed, which reads it again.
+	startingVariable = "POSSESSED_STARTING"
+	maxStarting      = 2
 )
 
 // Run acts as a shell with this command line, and returns the exit status.
@@ -43,28 +44,34 @@ func Run(argv []string) int {
 		return notFound
 	}
 
-	if inv.interactive && term.IsTerminal(0) && term.IsTerminal(1) && term.IsTerminal(2) && !env.Off() {
-		for _, problem := range s.Problems {
-			warn(problem)
-		}
-		for _, reason := range skipped {
-			warn(reason + "; using " + shell)
-		}
-		if depth := nesting(env) + 1; depth > maxDepth {
-			warn(`a start-up file seems to start possessed again, so this shell reads none: run it only if POSSESSED_TTY is unset`)
+	var marks []string
+	if inv.interactive && term.IsTerminal(0) && !env.Off() {
+		starting := stillStarting(env) + 1
+		// Also for a shell that is not wrapped, so that its start-up files can tell that we have been here.
+		marks = []string{startingVariable + "=" + strconv.Itoa(starting), "POSSESSED_TTY=" + terminalName()}
+		switch {
+		case starting > maxStarting:
+			warn("a start-up file seems to start possessed again, so this shell reads none: run it only if POSSESSED_TTY is unset")
 			inv.login, inv.args = false, withoutStartUpFiles(shell)
-		} else if status, ran := wrap(inv, shell, depth, s); ran {
-			return status
-		} else {
+		case term.IsTerminal(1) && term.IsTerminal(2):
+			for _, problem := range s.Problems {
+				warn(problem)
+			}
+			for _, reason := range skipped {
+				warn(reason + "; using " + shell)
+			}
+			if status, ran := wrap(inv, shell, marks, s); ran {
+				return status
+			}
 			env.KeepShell(shell)
 		}
 	}
-	warn(realshell.Become(shell, inv.login, inv.args).Error())
+	warn(realshell.Become(shell, inv.login, inv.args, marks...).Error())
 	return notFound
 }
 
 // wrap runs the haunted shell, and reports whether it got as far as starting it.
-func wrap(inv invocation, shell string, depth int, s settings.Settings) (status int, ran bool) {
+func wrap(inv invocation, shell string, marks []string, s settings.Settings) (status int, ran bool) {
 	dir, remove, err := rundir.Make()
 	if err != nil {
 		return 0, false
@@ -74,7 +81,7 @@ func wrap(inv invocation, shell string, depth int, s settings.Settings) (status 
 	status, err = pty.Run(pty.Shell{
 		Path: shell,
 		Args: realshell.Argv(shell, inv.login, inv.args),
-		Env:  realshell.Environ(shell, wire.SocketVariable+"="+dir.Socket(), depthVariable+"="+strconv.Itoa(depth)),
+		Env:  realshell.Environ(shell, append(marks, wire.SocketVariable+"="+dir.Socket())...),
 		Dir:  string(dir), Bin: dir.Bin(),
 		In: os.Stdin, Out: os.Stdout,
 	}, g)
@@ -84,16 +91,22 @@ func wrap(inv invocation, shell string, depth int, s settings.Settings) (status 
 	return status, err == nil
 }
 
-// nesting returns how many haunted shells this terminal is already inside. It
-// goes by the terminal, since tmux and terminal windows inherit the variables too.
-func nesting(env settings.Env) int {
+// stillStarting goes by the terminal, since tmux and terminal windows inherit the variables too.
+func stillStarting(env settings.Env) int {
 	ours, err := os.Stdin.Stat()
 	named, namedErr := os.Stat(env("POSSESSED_TTY"))
 	if err != nil || namedErr != nil || !os.SameFile(ours, named) {
 		return 0
 	}
-	depth, _ := strconv.Atoi(env(depthVariable))
-	return depth
+	count, _ := strconv.Atoi(env(startingVariable))
+	return count
+}
+
+func terminalName() string {
+	if name, err := os.Readlink("/proc/self/fd/0"); err == nil {
+		return name
+	}
+	return "/dev/stdin"
 }
 
 func withoutStartUpFiles(shell string) []string {

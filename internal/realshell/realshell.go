@@ -55,8 +55,13 @@ func usable(name string) (string, error) {
 
 // isOurselves also knows links to us, and copies of any version under any name.
 func isOurselves(path string) bool {
-	built, err := buildinfo.ReadFile(path)
-	return err == nil && built.Path == "possessed/cmd/possessed" || filepath.Base(path) == "possessed"
+	const smallerThanUs = 4 << 20 // as bash and zsh are, which saves reading them
+	if info, err := os.Stat(path); err == nil && info.Size() >= smallerThanUs {
+		if built, err := buildinfo.ReadFile(path); err == nil && built.Path == "possessed/cmd/possessed" {
+			return true
+		}
+	}
+	return filepath.Base(path) == "possessed"
 }
 
 func accountShell() string {
@@ -98,11 +103,11 @@ func Environ(path string, pairs ...string) []string {
 
 // Become replaces this process with the shell. If that cannot be started it
 // tries bash and sh, so that nobody is locked out. It returns only on failure.
-func Become(path string, login bool, args []string) error {
-	err := syscall.Exec(path, Argv(path, login, args), Environ(path))
+func Become(path string, login bool, args []string, pairs ...string) error {
+	err := syscall.Exec(path, Argv(path, login, args), Environ(path, pairs...))
 	for _, fallback := range []string{"/bin/bash", "/bin/sh"} {
 		if !isOurselves(fallback) {
-			_ = syscall.Exec(fallback, Argv(fallback, login, args), Environ(fallback))
+			_ = syscall.Exec(fallback, Argv(fallback, login, args), Environ(fallback, pairs...))
 		}
 	}
 	return fmt.Errorf("cannot start %s: %w", path, err)

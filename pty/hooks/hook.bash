@@ -4,6 +4,8 @@
 # shellcheck disable=SC2154 # __possessed_{prefix,pipe,bin,env,had_env,had_histfile}
 
 __possessed_count=0
+__possessed_mark=$__possessed_prefix
+__possessed_hook=$'{\n__possessed_prompt\n} 98>&2 2>/dev/null'
 
 # Runs last before each prompt, with the terminal on descriptor 98 and any
 # trace from set -x discarded. It does not fork.
@@ -13,19 +15,15 @@ __possessed_prompt() {
 	__possessed_mark=
 	if [[ -t 98 && -p $__possessed_pipe ]]; then
 		__possessed_mark=$__possessed_prefix
-		[[ -z $__possessed_bin || :$PATH: == *":$__possessed_bin:"* ]] || PATH=${PATH:+$PATH:}$__possessed_bin
+		__possessed_count=$((BASHPID == $$ ? __possessed_count + 1 : BASHPID))
 		__possessed_report "$status" >>"$__possessed_pipe"
 		builtin printf '%sP%d\a' "$__possessed_mark" "$__possessed_count" >&98
 	fi
-	__possessed_mark_prompts
-	__possessed_go_last
-	# bash-preexec takes any command after its own last hook for the user's, and disarms.
-	[[ -z ${bash_preexec_imported-}${__bp_imported-} ]] || __bp_interactive_mode
+	__possessed_upkeep
 	return 0
 }
 
 __possessed_report() {
-	__possessed_count=$((__possessed_count + 1))
 	builtin printf '\0@%d\0status=%d\0dir=%s\0history=' "$__possessed_count" "$1" "$PWD"
 	[[ ! -o history ]] || HISTTIMEFORMAT='' builtin history 1
 	builtin printf '\0exports='
@@ -38,22 +36,27 @@ __possessed_report() {
 # Themes rebuild PS1 all the time, so the markers are put back at every prompt.
 # They carry the history number, and vanish in a child shell that inherits PS1.
 # shellcheck disable=SC2016 # expanded by bash when it draws the prompt
-__possessed_mark_prompts() {
+__possessed_upkeep() {
+	local -
+	builtin set +aeu
+	__possessed_go_last
+	[[ -z $__possessed_bin || :$PATH: == *":$__possessed_bin:"* || ${PATH@a} == *r* ]] || PATH=${PATH:+$PATH:}$__possessed_bin
+
 	local start='${__possessed_mark:+${__possessed_mark}C\!\a}'
 	local input='${__possessed_mark:+\[${__possessed_mark}I\!\a\]}'
-	PS0=${PS0//"$start"/} PS1=${PS1//"$input"/}
-	if builtin shopt -q promptvars; then
-		PS0=$start$PS0 PS1=$PS1$input
-	fi
+	local off
+	builtin shopt -q promptvars || off=
+	[[ ${PS0@a} == *r* ]] || PS0=${off-$start}${PS0//"$start"/}
+	[[ ${PS1@a} == *r* ]] || PS1=${PS1//"$input"/}${off-$input}
 }
 
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
 	# Each element of the array sees the command's own $?, $_ and PIPESTATUS.
 	# Element 0 stays the user's, because PROMPT_COMMAND=text replaces it.
 	__possessed_go_last() {
-		local hook=$'{\n__possessed_prompt\n} 98>&2 2>/dev/null' i last=0
+		local hook=$__possessed_hook i last=0
 		for i in "${!PROMPT_COMMAND[@]}"; do last=$i; done
-		[[ ${PROMPT_COMMAND[last]-} != "$hook" ]] || return 0
+		[[ ${PROMPT_COMMAND[last]-} != "$hook" && ${PROMPT_COMMAND[*]@a} != *r* ]] || return 0
 		for i in "${!PROMPT_COMMAND[@]}"; do
 			[[ ${PROMPT_COMMAND[i]} != "$hook" ]] || builtin unset 'PROMPT_COMMAND[i]'
 		done
@@ -67,13 +70,14 @@ elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
 	# shellcheck disable=SC2016,SC2128,SC2178 # one string, run later, on these versions
 	__possessed_go_last() {
 		local first=$'{ ${__possessed_prefix:+__possessed_keep_status} && :; } 2>/dev/null\n'
-		local last=$'\n{ ${__possessed_prefix:+__possessed_prompt}; } 98>&2 2>/dev/null' theirs=${PROMPT_COMMAND-}
+		local last=$'\n'${__possessed_hook/__possessed_prompt/'${__possessed_prefix:+__possessed_prompt}'} theirs=${PROMPT_COMMAND-}
+		[[ ${PROMPT_COMMAND@a} != *r* ]] || return 0
 		theirs=${theirs//"$first"/}
 		PROMPT_COMMAND=$first${theirs//"$last"/}$last
 	}
 else
 	# There is no PS0 to mark a command's start.
-	__possessed_go_last() { :; }
+	__possessed_upkeep() { :; }
 fi
 
 # The user's files are read here, not in a function, where declare would make locals.
@@ -101,4 +105,13 @@ elif [[ -e ~/.bashrc ]]; then
 	. ~/.bashrc
 fi
 
-{ __possessed_go_last; } 2>/dev/null
+{
+	# Timers and bash-preexec take the first command that their DEBUG trap sees after
+	# their own last hook for the user's. A subshell is the one command that it does not see.
+	builtin trap -p DEBUG >|"$__possessed_pipe.trap"
+	if [[ -s $__possessed_pipe.trap || -n ${bash_preexec_imported-}${__bp_imported-} ]]; then
+		__possessed_hook=$'(\n__possessed_prompt\n) 98>&2 2>/dev/null'
+	fi
+	builtin unset POSSESSED_STARTING
+	__possessed_upkeep || :
+} 2>/dev/null

@@ -2,6 +2,7 @@
 # __possessed_{prefix,pipe,bin} are put in front of this file.
 
 set -g __possessed_count 0
+set -e -g POSSESSED_STARTING
 
 # __possessed_send KIND FIELD... writes a report, then its marker.
 function __possessed_send

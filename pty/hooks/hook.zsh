@@ -22,7 +22,7 @@ __possessed_send() {
 __possessed_go_last() {
 	builtin typeset -ga precmd_functions preexec_functions zshaddhistory_functions
 	zshaddhistory_functions=(__possessed_typed ${zshaddhistory_functions:#__possessed_typed})
-	precmd_functions=(${precmd_functions:#__possessed_precmd} __possessed_precmd)
+	precmd_functions=(__possessed_done ${precmd_functions:#__possessed_(done|precmd)} __possessed_precmd)
 	preexec_functions=(${preexec_functions:#__possessed_preexec} __possessed_preexec)
 }
 
@@ -30,6 +30,7 @@ __possessed_go_last() {
 __possessed_typed() {
 	{
 		builtin emulate -L zsh -o no_xtrace -o no_allexport
+		__possessed_go_last
 		builtin typeset -g __possessed_hidden=${(M)1#[[:blank:]]}
 	} 2>/dev/null
 }
@@ -43,13 +44,23 @@ __possessed_preexec() {
 	} 2>/dev/null
 }
 
+# The output ends here, before other hooks print.
+__possessed_done() {
+	{
+		local code=$?
+		builtin emulate -L zsh -o no_xtrace -o no_allexport
+		__possessed_send D "status=$code"
+	} 2>/dev/null
+}
+
 __possessed_precmd() {
 	{
 		local code=$? name
 		builtin emulate -L zsh -o no_xtrace -o no_allexport
 		local -a fields
 		__possessed_go_last
-		[[ -z $__possessed_bin || :$PATH: == *:$__possessed_bin:* ]] || path+=($__possessed_bin)
+		builtin unset POSSESSED_STARTING
+		[[ -z $__possessed_bin || :$PATH: == *:$__possessed_bin:* || ${(t)path}${(t)PATH} == *readonly* ]] || path+=($__possessed_bin)
 		for name in ${(k)parameters[(R)*-export*]}; do
 			fields+=("env=$name=${(P)name}")
 		done

@@ -42,6 +42,19 @@ func (s *Screen) LinesFrom(from Position) ([]string, bool) {
 	return lines, true
 }
 
+// Before returns the characters to the left of a position.
+func (s *Screen) Before(at Position) string {
+	if at.Row < s.top || at.Row > s.Bottom() {
+		return ""
+	}
+	var text []rune
+	cells := s.rows[at.Row-s.top].cells
+	for _, c := range cells[:min(at.Col, len(cells))] {
+		text = append(text, max(c.char, ' '))
+	}
+	return strings.TrimRight(string(text), " ")
+}
+
 // Next returns the position of the next character, after any wrap that is due.
 func (s *Screen) Next() Position {
 	if s.pending {

@@ -89,6 +89,12 @@ func (t *Tail) Lines(n int, eolMark string) []string {
 	return lines[max(0, len(lines)-n):]
 }
 
+// Sequel returns a tail for what the shell itself prints next, which starts where t left the cursor.
+func (t *Tail) Sequel() *Tail {
+	last := t.raw[bytes.LastIndexByte(t.raw, '\n')+1:]
+	return &Tail{width: t.width, raw: bytes.Clone(last[max(0, len(last)-maxLastLine/2):]), alt: altScreen{on: t.alt.on}}
+}
+
 // An Ending says where output left the cursor.
 type Ending int
 
