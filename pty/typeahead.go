@@ -82,9 +82,9 @@ func (t *typeahead) started(command string) (hidden bool) {
 func (t *typeahead) take() []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	lines := append(t.lines, string(t.current))
+	lines := t.lines
 	t.lines = nil
-	return lines
+	return append(lines, string(t.current))
 }
 
 // without drops the lines of output that hold the echo of a typed line.
