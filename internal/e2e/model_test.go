@@ -161,6 +161,17 @@ func TestWithoutOllamaThereIsOneHint(t *testing.T) {
 	}
 }
 
+func TestAHintThatIsNoLongerTrueIsNotShown(t *testing.T) {
+	h := bashHome(t)
+	h.write(stateFile, "")
+	h.withModel()
+	p := h.open("--model", "nonesuch")
+	p.whisper("true")
+	p.run(":model other")
+	p.whisper("true")
+	p.lacks("nonesuch")
+}
+
 func TestEscapesFromTheModelNeverReachTheTerminal(t *testing.T) {
 	h := bashHome(t)
 	h.withModel().SetScript(fakeollama.Say("the \x1b]52;c;aGk=\acellar\x1b[2J door \u009bis\r \x1b[31mopen\x1bc again.\a"))

@@ -106,7 +106,7 @@ func (g *ghost) hint(err error) {
 	}
 	g.hinted = true
 	if g.claim(func(st *settings.State) *time.Time { return &st.Hinted }, func(last time.Time) bool { return time.Since(last).Abs() > hintEvery }) {
-		g.notice(fmt.Sprintf("%v; see :model", err))
+		g.reply(wire.Reply{Hint: fmt.Sprintf("%v; see :model", err)})
 	}
 }
 

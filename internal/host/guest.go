@@ -33,6 +33,7 @@ type guest struct {
 	mu       sync.Mutex
 	mood     wire.Mood
 	notices  []string // not yet shown
+	hint     string
 	told     []string
 	id       int
 	rows     *pty.Rows // of prompt id, until the ghost has answered for them
@@ -50,7 +51,10 @@ func newGuest(dir rundir.Dir, shell string, choice settings.Choice, s settings.S
 func (g *guest) Room(p pty.Prompt) (lines []string, rows int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	lines, g.notices = g.notices, nil
+	if lines = g.notices; g.hint != "" {
+		lines = append(lines, "possessed: "+g.hint)
+	}
+	g.notices, g.hint = nil, ""
 	if g.mood.Silent || g.dumb || p.Width < 2 || !p.First && !worthAWord(p.Command) {
 		return lines, 0
 	}
@@ -100,7 +104,9 @@ func (g *guest) receive(r wire.Reply) {
 	case r.Whisper != nil && r.Whisper.ID == g.id:
 		rows, g.rows = g.rows, nil
 	case r.Mood != nil:
-		g.mood = *r.Mood
+		g.mood, g.hint = *r.Mood, ""
+	case r.Hint != "":
+		g.hint = r.Hint
 	case r.Notice != "" && !slices.Contains(g.told, r.Notice) && len(g.told) < maxNotices:
 		g.told, g.notices = append(g.told, r.Notice), append(g.notices, "possessed: "+r.Notice)
 	case r.Farewell != "":

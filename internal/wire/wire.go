@@ -49,6 +49,7 @@ type Reply struct {
 	Whisper  *Whisper `json:",omitempty"`
 	Mood     *Mood    `json:",omitempty"`
 	Notice   string   `json:",omitempty"` // a plain line for above the next prompt
+	Hint     string   `json:",omitempty"` // a notice that is void once the mood changes
 	Farewell string   `json:",omitempty"`
 }
 
