@@ -1,0 +1,136 @@
+package ledger
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"hash/fnv"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// maxImagined entries of one directory are kept.
+const maxImagined = 64
+
+// know takes in what n's seed has grown to. If it has not grown, know asks for that if it must.
+func (f FS) know(n *node, must bool) error {
+	s := n.seed
+	switch {
+	case s == nil:
+		return nil
+	case !s.grown && must && f.Imaginer != nil:
+		return need{s, slices.Sorted(maps.Keys(n.entries))}
+	case !s.grown && must && !s.dir:
+		return ErrUnimagined
+	case !s.grown:
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.children)) {
+		if n.entries[name] == nil && !n.absent[name] {
+			f.Ledger.sprout(n, name, s.children[name])
+		}
+	}
+	f.Ledger.bytes += len(s.text)
+	n.data, n.absent, n.seed = slices.Concat(s.text, n.data), nil, nil
+	return nil
+}
+
+// sprout adds an entry that has been there all along, and belongs to its directory's owner.
+func (l *Ledger) sprout(dir *node, name string, s *seed) *node {
+	mode := fs.FileMode(0o644)
+	if s.dir {
+		mode = fs.ModeDir | 0o755
+	} else if strings.HasSuffix(name, ".sh") || strings.Contains(s.path, "bin/") {
+		mode = 0o755
+	}
+	n := l.newNode(mode, User{Name: dir.owner, Group: dir.group})
+	n.seed, n.links = s, 1
+	n.modified = dir.modified.Add(-time.Duration(chance(s.path, 90*24*60)) * time.Minute)
+	dir.entries[name] = n
+	return n
+}
+
+// chance returns a number below n that depends only on the text.
+func chance(text string, n uint32) int {
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(text))
+	return int(hash.Sum32() % n)
+}
+
+func newSeed(path string, dir bool) *seed {
+	return &seed{path: path, dir: dir, size: 160 + chance(path, 400)}
+}
+
+// grow asks the imaginer, without the lock, so that other processes go on.
+func (f FS) grow(n need) error {
+	l, s := f.Ledger, n.seed
+	l.imagining.Lock()
+	defer l.imagining.Unlock()
+	if s.grown {
+		return nil
+	}
+	var entries []Entry
+	var text string
+	var err error
+	if s.dir {
+		entries, err = f.Imaginer.Entries(f.Ctx, s.path, n.known)
+	} else {
+		text, err = f.Imaginer.Text(f.Ctx, s.path, s.size)
+	}
+	if err != nil {
+		return errors.Join(ErrUnimagined, err)
+	}
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if s.grown = true; !s.dir {
+		if s.text = []byte(text); s.promised {
+			s.text = fit(s.text, s.size)
+		}
+		s.size = len(s.text)
+		return nil
+	}
+	s.children = map[string]*seed{}
+	for _, e := range entries[:min(len(entries), maxImagined)] {
+		if validName(e.Name) {
+			s.children[e.Name] = newSeed(strings.TrimSuffix(s.path, "/")+"/"+e.Name, e.Dir)
+		}
+	}
+	return nil
+}
+
+func validName(name string) bool {
+	return name != "" && name != "." && name != ".." && len(name) <= maxName && !strings.Contains(name, "/") &&
+		!strings.ContainsFunc(name, unicode.IsControl)
+}
+
+// fit cuts a text after a whole line, or pads its last line, to just this size.
+func fit(text []byte, size int) []byte {
+	if len(text) >= size {
+		text = text[:cmp.Or(max(0, bytes.LastIndexByte(text[:size], '\n')), size-1)]
+	}
+	text = bytes.ToValidUTF8(bytes.TrimRight(text, "\n"), nil)
+	return append(append(text, bytes.Repeat([]byte(" "), size-1-len(text))...), '\n')
+}
+
+// Leave marks a directory as having more entries, or a file as starting with
+// more text, that is yet to be imagined.
+func (f FS) Leave(path string) error {
+	return f.do(func() error {
+		p, err := f.existing(path, follow)
+		if err == nil && p.node.seed == nil && (p.node.mode.IsDir() || p.node.mode.IsRegular()) {
+			p.node.seed = newSeed(p.path, p.node.mode.IsDir())
+		}
+		return err
+	})
+}
+
+// Known returns an FS that imagines nothing, and so sees only what is known.
+func (f FS) Known() FS {
+	f.Imaginer = nil
+	return f
+}
