@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"io/fs"
+	"path"
+	"strings"
 	"syscall"
 )
 
@@ -21,9 +23,22 @@ func (f FS) removePath(name string, dir bool) error {
 			return err
 		case p.node == nil && !p.unknown:
 			return syscall.ENOENT
+		case dir && path.Base(name) == ".":
+			return syscall.EINVAL
+		case f.throughLink(name):
+			return syscall.ENOTDIR
 		}
 		return f.remove(p, dir)
 	})
+}
+
+// throughLink reports whether a name is a link's with a slash after it. What that leads to is not to be removed or moved.
+func (f FS) throughLink(name string) bool {
+	if !strings.HasSuffix(name, "/") {
+		return false
+	}
+	p, err := f.Known().existing(strings.TrimRight(name, "/"), 0)
+	return err == nil && p.node.mode&fs.ModeSymlink != 0
 }
 
 func (f FS) remove(p place, dir bool) error {

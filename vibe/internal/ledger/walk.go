@@ -145,6 +145,9 @@ func (f FS) step(here place, name string, how int, last bool) (place, error) {
 		if !next.unknown {
 			return place{}, syscall.ENOENT
 		}
+		if f.Ledger.nodes >= MaxNodes {
+			return place{}, syscall.ENOSPC
+		}
 		next.node = f.Ledger.sprout(dir, name, &seed{path: next.path, dir: true})
 	}
 	return next, nil

@@ -123,6 +123,12 @@ func (f FS) make(name string, mode fs.FileMode, data string) error {
 		if err != nil {
 			return err
 		}
+		switch {
+		case p.node == nil && !mode.IsDir() && strings.HasSuffix(name, "/"):
+			return syscall.ENOENT
+		case data != "" && f.Ledger.bytes+len(data) > MaxBytes:
+			return syscall.ENOSPC
+		}
 		n, err := f.add(p, mode)
 		if err == nil {
 			n.data = []byte(data)
@@ -170,6 +176,10 @@ func (f FS) between(old, name string, how int, operation func(from, to place) er
 func (f FS) Rename(old, name string) error {
 	return f.between(old, name, 0, func(from, to place) error {
 		switch {
+		case path.Base(old) == "." || path.Base(old) == "..":
+			return syscall.EBUSY
+		case f.throughLink(old):
+			return syscall.ENOTDIR
 		case from.node == to.node:
 			return nil
 		case !f.may(to.dir, Write):
@@ -199,6 +209,8 @@ func (f FS) CopyFile(old, name string) error {
 			return syscall.EINVAL
 		case source.mode.IsDir() || n != nil && n.mode.IsDir():
 			return syscall.EISDIR
+		case n == nil && strings.HasSuffix(name, "/"):
+			return syscall.ENOTDIR
 		case !f.may(source, Read) || n != nil && !f.may(n, Write):
 			return syscall.EACCES
 		case f.Ledger.bytes+len(source.data) > MaxBytes:
