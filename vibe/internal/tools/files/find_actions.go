@@ -47,7 +47,10 @@ func (f *finder) parseExec() test {
 		switch {
 		case word == ";" && i > 0:
 			f.words = f.words[i+1:]
-			return func(found file) bool { return f.Spawn(substitute(argv, "{}", found.path)...) == 0 }
+			return func(found file) bool {
+				line := f.substitute(argv, "{}", found.path)
+				return !f.stopped() && f.Spawn(line...) == 0
+			}
 		case word == "+" && i > 1 && argv[i-1] == "{}":
 			f.words = f.words[i+1:]
 			return f.batch(argv[:i-1])

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"possessed/vibe/internal/tool"
 )
 
 // A field words one thing about a file.
@@ -39,7 +41,9 @@ func compileFormat(format string, escapes bool, fields map[string]field) (func(f
 	return func(f file) string {
 		var text strings.Builder
 		for _, piece := range pieces {
-			text.WriteString(piece(f))
+			if text.Len() < tool.MaxInput {
+				text.WriteString(piece(f))
+			}
 		}
 		return text.String()
 	}, true

@@ -29,12 +29,15 @@ func (a *archiver) read() {
 		}
 		if h == nil {
 			a.fail("This does not look like a tar archive")
+			if errors.Is(err, tar.ErrHeader) {
+				a.fail("Skipping to next header")
+			}
 			break
 		}
 		switch {
 		case !a.wanted(h.Name, found):
 		case a.Has("t"):
-			a.result(choose(a.Has("v"), a.longListing(h), h.Name))
+			a.printf("%s\n", choose(a.Has("v"), a.longListing(h), h.Name))
 		case a.extract(h, members) && h.Typeflag == tar.TypeDir:
 			dirs = append(dirs, h)
 		}
@@ -48,9 +51,6 @@ func (a *archiver) read() {
 		}
 	}
 }
-
-// result prints a line. It stands in for the job's, since to tar -z means gzip.
-func (a *archiver) result(line string) { a.printf("%s\n", line) }
 
 func (a *archiver) load() ([]byte, bool) {
 	data, err := a.ReadAll(a.archive)

@@ -3,6 +3,7 @@ package files
 import (
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -40,9 +41,11 @@ func touch(j *job) {
 			_, err = j.FS.Create(name, true)
 		}
 		if err == nil && (j.Has("m") || !j.Has("a")) && j.FS.Chtimes(name, when) != nil {
-			_, err = j.FS.Create(name, true)
+			err = syscall.EACCES
 		}
-		if err != nil {
+		if err != nil && j.isKnownDir(name) {
+			j.fail("setting times of %s: %v", quote(name), err)
+		} else if err != nil {
 			j.fail("cannot touch %s: %v", quote(name), err)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"possessed/vibe/internal/tool"
 )
 
 // maxCommandLine is how many bytes of arguments xargs and find give one command.
@@ -16,8 +18,14 @@ const maxCommandLine = 128 << 10
 
 var errLongLine = errors.New("argument line too long")
 
-func substitute(argv []string, mark, text string) []string {
+// substitute puts a text in place of each mark. If that would be too long to hold, it halts the job.
+func (j *job) substitute(argv []string, mark, text string) []string {
 	argv = slices.Clone(argv)
+	if strings.Count(strings.Join(argv, " "), mark)*len(text) > tool.MaxInput {
+		j.fail("argument list too long")
+		j.halted = true
+		return argv
+	}
 	for i := range argv {
 		argv[i] = strings.ReplaceAll(argv[i], mark, text)
 	}
@@ -41,7 +49,7 @@ func xargs(j *job) {
 	count, size, ran := 0, 0, false
 	flush := func() {
 		if replacing {
-			j.runLine(slices.Concat(argv[:1], substitute(argv[1:], cmp.Or(j.Value(mode, ""), "{}"), items[0])))
+			j.runLine(slices.Concat(argv[:1], j.substitute(argv[1:], cmp.Or(j.Value(mode, ""), "{}"), items[0])))
 		} else {
 			j.runLine(slices.Concat(argv, items))
 		}
@@ -69,6 +77,9 @@ func xargs(j *job) {
 
 // runLine runs one command for xargs, with nothing to read, and takes its status in.
 func (j *job) runLine(argv []string) {
+	if j.stopped() {
+		return
+	}
 	if j.Has("t") {
 		words := slices.Clone(argv)
 		for i, word := range words {
