@@ -152,6 +152,15 @@ func TestAShownSizeIsKept(t *testing.T) {
 	}
 }
 
+func TestLookingInsideADirectoryDoesNotChangeIt(t *testing.T) {
+	f, _ := unimagined()
+	before, _ := f.Stat("/d")
+	look(f, "/d")
+	after, _ := f.Stat("/d")
+	equal(t, after.Links, before.Links)
+	equal(t, after.ModTime(), before.ModTime())
+}
+
 func TestAFailedImaginingRecordsNothing(t *testing.T) {
 	f, m := unimagined()
 	m.down = true

@@ -152,15 +152,8 @@ func (l *Ledger) info(name string, n *node) Info {
 	size, seed := int64(len(n.data)), n.seed
 	switch {
 	case n.mode.IsDir():
+		// Subdirectories are not counted as links, or imagining them would change what was shown.
 		size, seed, i.Links = 4096, nil, 2
-		// Counting is left out for a huge directory, whose every stat would pay for it.
-		if len(n.entries) <= 1000 {
-			for _, child := range n.entries {
-				if child.mode.IsDir() {
-					i.Links++
-				}
-			}
-		}
 	case n.mode&fs.ModeDevice != 0:
 		size = 0
 	}
