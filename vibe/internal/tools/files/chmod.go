@@ -15,7 +15,7 @@ const chownFlags = "R|recursive"
 func chmodCommand(p *tool.Process) int {
 	rest, mode := *p, []string(nil)
 	at := slices.IndexFunc(p.Args, func(arg string) bool {
-		return arg == "--" || len(arg) > 1 && arg[0] == '-' && strings.Contains("rwxXst", arg[1:2])
+		return arg == "--" || len(arg) > 1 && arg[0] == '-' && strings.ContainsAny(arg[1:2], "rwxXst")
 	})
 	if at >= 0 && p.Args[at] != "--" {
 		mode, rest.Args = p.Args[at:at+1], slices.Concat(p.Args[:at], p.Args[at+1:])

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -162,7 +164,9 @@ func indicator(info ledger.Info) string {
 // paint colours a file's name as Debian's dircolors does.
 func paint(info ledger.Info, text string) string {
 	mode, colour := unixMode(info.Mode()), ""
-	extension := info.Name()[max(0, strings.LastIndexByte(info.Name(), '.')):] + " "
+	endsIn := func(extensions string) bool {
+		return slices.Contains(strings.Fields(extensions), path.Ext(info.Name()))
+	}
 	switch {
 	case info.IsDir():
 		colour = map[uint32]string{0: "01;34", 0o2: "34;42", sticky: "37;44", sticky | 0o2: "30;42"}[mode&(sticky|0o2)]
@@ -174,13 +178,11 @@ func paint(info ledger.Info, text string) string {
 		colour = "37;41"
 	case mode&0o111 != 0:
 		colour = "01;32"
-	case extension[0] != '.':
-		return text
-	case strings.Contains(".tar .tgz .gz .bz2 .xz .zst .zip .7z .rar .deb .rpm .jar ", extension):
+	case endsIn(".tar .tgz .gz .bz2 .xz .zst .zip .7z .rar .deb .rpm .jar"):
 		colour = "01;31"
-	case strings.Contains(".jpg .jpeg .png .gif .svg .webp .mp4 .mkv .mov .avi ", extension):
+	case endsIn(".jpg .jpeg .png .gif .svg .webp .mp4 .mkv .mov .avi"):
 		colour = "01;35"
-	case strings.Contains(".mp3 .ogg .flac .wav ", extension):
+	case endsIn(".mp3 .ogg .flac .wav"):
 		colour = "00;36"
 	default:
 		return text

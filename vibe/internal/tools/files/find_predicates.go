@@ -82,7 +82,7 @@ func (f *finder) typeTest(kinds []string) test {
 		if len(letter) != 1 {
 			return f.abandon(errUnbuilt)
 		}
-		if !strings.Contains("bcdpfls", letter) {
+		if !strings.ContainsAny(letter, "bcdpfls") {
 			return f.reject("Unknown argument to -type: %s", letter)
 		}
 	}

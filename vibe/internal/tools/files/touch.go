@@ -8,7 +8,8 @@ import (
 )
 
 func touch(j *job) {
-	when, ok := j.Now(), true
+	var ok bool
+	when := j.Now()
 	if j.Has("d") {
 		if when, ok = parseDate(j.Value("d", ""), when); !ok || j.Has("r", "t") {
 			j.unsupported()
