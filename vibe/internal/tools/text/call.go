@@ -85,8 +85,8 @@ func (c *call) print(texts ...string) bool {
 	return c.alive()
 }
 
-func (c *call) printf(format string, args ...any) bool {
-	return c.print(fmt.Sprintf(format, args...))
+func (c *call) printf(format string, args ...any) {
+	c.print(fmt.Sprintf(format, args...))
 }
 
 // Write is print as an [io.Writer].

@@ -37,15 +37,18 @@ func (v *version) runEnd(i int) int {
 }
 
 // findChanges returns the fewest changes that turn before into after, or more if ctx is done.
-func findChanges(ctx context.Context, before, after []string) (changes []change) {
-	start := 0
+// As in GNU's diff, a change may slide at most margin lines into the texts' common start or end.
+func findChanges(ctx context.Context, before, after []string, margin int) (changes []change) {
+	start, end := 0, 0
 	for start < min(len(before), len(after)) && before[start] == after[start] {
 		start++
 	}
-	before, after = before[start:], after[start:]
-	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
-		before, after = before[:len(before)-1], after[:len(after)-1]
+	start = max(start-margin, 0)
+	for start+end < min(len(before), len(after)) && before[len(before)-1-end] == after[len(after)-1-end] {
+		end++
 	}
+	end = max(end-margin, 0)
+	before, after = before[start:len(before)-end], after[start:len(after)-end]
 	a, b := newVersion(before, after), newVersion(after, before)
 	matcher{ctx, a, b}.match(a.shared, b.shared)
 	a.slide(b)

@@ -80,5 +80,6 @@ func TestComparing(t *testing.T) {
 cmp left left; cmp left right; cmp p/f q/f; cmp -l left right; cmp -s left gone; cmp left gone; cmp empty left; head -2 left | cmp left; head -c3 left | cmp - left; cmp
 diff left right; diff poem left; diff empty left; diff -q left right; diff -s left left; diff bin left; diff left gone; diff left; diff p/f q
 diff p q; diff -r p q; diff -rq p/ q; diff -rN p q; diff -riw -x 'm*' p q
+printf '%s\n' a b c | tee a; printf '%s\n' x b c c | tee b; diff a b; diff -u -L a -L b a b
 seq 30 | tee a | tr 5 x | tee b; diff a b; diff -u -L a -L b a b; diff -U5 -L a -L b a b; diff -U0 -L a -L b poem runs; diff -u -L a -L b empty left`)
 }

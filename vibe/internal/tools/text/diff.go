@@ -162,7 +162,7 @@ func (d differ) files(a, b diffSide, titled bool) int {
 	case titled:
 		d.title(a.name, b.name)
 	}
-	changes := findChanges(d.Ctx, keysBefore, keysAfter)
+	changes := findChanges(d.Ctx, keysBefore, keysAfter, max(d.context, 0))
 	if d.context < 0 {
 		d.normal(before, after, changes)
 		return different

@@ -48,7 +48,7 @@ func unescape(s string, inArgument bool) (text, rest string) {
 			return string(rune(value)), s[1+n:]
 		}
 	}
-	if !inArgument && strings.Contains(`"'?`, s[:1]) {
+	if !inArgument && strings.IndexByte(`"'?`, s[0]) >= 0 {
 		return s[:1], s[1:]
 	}
 	return `\`, s

@@ -90,7 +90,7 @@ func TestChangesAreRightAndFewest(t *testing.T) {
 	seeded.Check(t, func(rt *rapid.T) {
 		before, after := some(rt, 20, "a", "b", "c", "d"), some(rt, 20, "a", "b", "c", "e")
 		patched, kept := slices.Clone(before), len(before)
-		for _, c := range slices.Backward(findChanges(t.Context(), before, after)) {
+		for _, c := range slices.Backward(findChanges(t.Context(), before, after, rapid.IntRange(0, 3).Draw(rt, "margin"))) {
 			patched, kept = slices.Replace(patched, c.removed.from, c.removed.to, c.added.of(after)...), kept-c.removed.size()
 		}
 		longest := make([]int, len(after)+1)

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"errors"
 	"io"
 
 	"possessed/vibe/internal/tool"
@@ -72,7 +73,7 @@ func split(c *call) int {
 			}
 			data = data[taken:]
 		}
-		if readErr == io.EOF {
+		if errors.Is(readErr, io.EOF) {
 			return 0
 		} else if readErr != nil {
 			return c.failOn(in.name, readErr)
