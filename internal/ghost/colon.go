@@ -77,8 +77,8 @@ func (g *ghost) setHaunt(args []string) ([]string, error) {
 }
 
 func (g *ghost) setModel(name string) ([]string, error) {
-	if strings.EqualFold(name, noModel) {
-		name = noModel
+	if strings.EqualFold(name, settings.NoModel) {
+		name = settings.NoModel
 	} else {
 		ctx, cancel := context.WithTimeout(context.Background(), askLimit)
 		defer cancel()
@@ -90,7 +90,7 @@ func (g *ghost) setModel(name string) ([]string, error) {
 	}
 	g.choice.Model = name
 	notes := g.keep(settings.Choice{Model: name}, "POSSESSED_MODEL")
-	if name == noModel {
+	if name == settings.NoModel {
 		return append([]string{"voice: built-in"}, notes...), nil
 	}
 	return append([]string{"voice: " + name}, notes...), nil

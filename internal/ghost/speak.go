@@ -17,8 +17,6 @@ import (
 )
 
 const (
-	// noModel is the model name that asks for the built-in voice.
-	noModel = "none"
 	// The user's name turns into "we" at one mournful prompt in this many.
 	weEvery = 3
 	// hintEvery is how often, among all terminals, a missing model is mentioned.
@@ -80,7 +78,7 @@ func (g *ghost) userName() string {
 }
 
 func (g *ghost) usesModel() bool {
-	return !g.silent() && !g.settings.Wary && !strings.EqualFold(g.settings.Model, noModel)
+	return !g.silent() && !g.settings.Wary && !strings.EqualFold(g.settings.Model, settings.NoModel)
 }
 
 func (g *ghost) target() target {

@@ -3,6 +3,7 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 )
 
@@ -20,6 +21,7 @@ type Message struct{ Role, Content string }
 type Request struct {
 	Model       string
 	Messages    []Message
+	Schema      json.RawMessage // that the answer must follow, if any
 	MaxTokens   int
 	Temperature float64
 }

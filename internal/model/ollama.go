@@ -96,6 +96,7 @@ func (o Ollama) Chat(ctx context.Context, r Request, more func(string) bool) err
 	}
 	request := &api.ChatRequest{
 		Model:     name,
+		Format:    r.Schema,
 		KeepAlive: &api.Duration{Duration: o.KeepAlive},
 		Think:     &api.ThinkValue{Value: false},
 		Options:   map[string]any{"num_ctx": contextTokens, "num_predict": r.MaxTokens, "temperature": r.Temperature},

@@ -9,12 +9,16 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"possessed/internal/textfile"
 )
+
+const maxFile = 1 << 20
 
 // readConfig returns the defaults with the config applied.
 func readConfig(path string) Settings {
 	s := defaults()
-	text, err := readText(path)
+	text, err := textfile.Read(path, maxFile)
 	if path == "" || errors.Is(err, fs.ErrNotExist) {
 		return s
 	}

@@ -15,6 +15,9 @@ import (
 // MaxHaunt is the highest level.
 const MaxHaunt = 3
 
+// NoModel is the model name that asks for none.
+const NoModel = "none"
+
 // Settings are the values in force.
 type Settings struct {
 	Shell       string // from the config only; see package realshell for the rest

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"possessed/internal/lock"
+	"possessed/internal/textfile"
 )
 
 const stateVersion = 1
@@ -39,7 +40,7 @@ func (st State) choice(configured Choice) Choice {
 
 func readState(path string) State {
 	var st State
-	if text, err := readText(path); err != nil || json.Unmarshal([]byte(text), &st) != nil {
+	if text, err := textfile.Read(path, maxFile); err != nil || json.Unmarshal([]byte(text), &st) != nil {
 		var header struct{ Version int }
 		_ = json.Unmarshal([]byte(text), &header)
 		return State{Version: header.Version}

@@ -41,6 +41,8 @@ type Process struct {
 	Columns int
 	// Streams opens /dev/stdin and the paths that stand for <(…), and returns nil for any other.
 	Streams func(name string) io.Reader
+	// Sinks does the same for >(…). It may be nil.
+	Sinks func(name string) io.Writer
 	// Run runs another command, of any kind, and returns its status. Give it a changed copy of this Process.
 	Run func(child Process) int
 }
@@ -61,6 +63,19 @@ func (p *Process) Open(name string) (io.Reader, error) {
 		return r, nil
 	}
 	return p.FS.Open(name)
+}
+
+// Create opens a file for writing, or the stream that its name stands for.
+func (p *Process) Create(name string, appending bool) (io.Writer, error) {
+	switch {
+	case name == "/dev/stdout":
+		return p.Stdout, nil
+	case name == "/dev/stderr":
+		return p.Stderr, nil
+	case p.Sinks != nil && p.Sinks(name) != nil:
+		return p.Sinks(name), nil
+	}
+	return p.FS.Create(name, appending)
 }
 
 // ReadAll returns all of an operand, or EFBIG past [MaxInput].

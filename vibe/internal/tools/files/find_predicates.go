@@ -70,7 +70,7 @@ func (f *finder) parseTest(name string) test {
 	case "-newer":
 		return f.newerTest(f.argument(name))
 	case "-newermt":
-		if when, ok := parseDate(f.argument(name), f.Now()); ok {
+		if when, ok := tool.ParseDate(f.argument(name), f.Now()); ok {
 			return func(found file) bool { return found.ModTime().After(when) }
 		}
 	}

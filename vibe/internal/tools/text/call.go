@@ -3,7 +3,6 @@ package text
 import (
 	"bufio"
 	"fmt"
-	"io"
 	"strings"
 
 	"possessed/vibe/internal/tool"
@@ -138,20 +137,9 @@ func (c *call) terminator() string {
 	return "\n"
 }
 
-// create opens a file for writing, or the command's own stream that the name stands for.
-func (c *call) create(name string, appending bool) (io.Writer, error) {
-	switch name {
-	case "/dev/stdout":
-		return c.Stdout, nil
-	case "/dev/stderr":
-		return c.Stderr, nil
-	}
-	return c.FS.Create(name, appending)
-}
-
 // redirect sends all further output to a file.
 func (c *call) redirect(name string) error {
-	w, err := c.create(name, false)
+	w, err := c.Create(name, false)
 	if err == nil {
 		c.flush()
 		c.out.Reset(w)

@@ -123,7 +123,7 @@ func rev(c *call) int {
 func tee(c *call) (status int) {
 	files := make([]io.Writer, len(c.Operands))
 	for i, name := range c.Operands {
-		if w, err := c.create(name, c.Has("a")); err != nil {
+		if w, err := c.Create(name, c.Has("a")); err != nil {
 			status = c.failOn(name, err)
 		} else {
 			files[i] = w

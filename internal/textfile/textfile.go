@@ -1,9 +1,11 @@
-package settings
+// Package textfile reads text files as people save them.
+package textfile
 
 import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,11 +14,9 @@ import (
 	"unicode/utf16"
 )
 
-const maxFile = 1 << 20
-
-// readText reads a file as editors save it: UTF-8 or UTF-16, with or without a
+// Read reads a file as editors save it: UTF-8 or UTF-16, with or without a
 // byte order mark, with any line endings. It does not wait on a pipe.
-func readText(path string) (string, error) {
+func Read(path string, limit int) (string, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if errors.Is(err, syscall.ENOTDIR) {
 		return "", fs.ErrNotExist
@@ -28,12 +28,12 @@ func readText(path string) (string, error) {
 	if info, err := file.Stat(); err != nil || info.IsDir() || info.Mode()&fs.ModeNamedPipe != 0 {
 		return "", errors.New("not a plain file")
 	}
-	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
 	if err != nil {
 		return "", err
 	}
-	if len(data) > maxFile {
-		return "", errors.New("larger than 1 MB")
+	if len(data) > limit {
+		return "", fmt.Errorf("larger than %d MB", limit>>20)
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(decodeText(data), "\uFEFF")), nil
 }

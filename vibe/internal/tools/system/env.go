@@ -1,0 +1,54 @@
+package system
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"possessed/vibe/internal/tool"
+)
+
+func env(p *tool.Process) int {
+	f, ok := p.Parse("+ i|ignore-environment u|unset=")
+	if !ok {
+		return tool.Unsupported
+	}
+	child := *p
+	child.Env = maps.Clone(p.Env)
+	maps.DeleteFunc(child.Env, func(name, _ string) bool { return f.Has("i") || slices.Contains(f.Values("u"), name) })
+	return runWithAssignments(&child, f.Operands)
+}
+
+// runWithAssignments adds the leading NAME=VALUE words to p's variables, and runs
+// the rest. With no command it lists the variables.
+func runWithAssignments(p *tool.Process, words []string) int {
+	for ; len(words) > 0 && strings.Contains(words[0], "="); words = words[1:] {
+		name, value, _ := strings.Cut(words[0], "=")
+		p.Env[name] = value
+	}
+	if len(words) > 0 {
+		return p.Spawn(words...)
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
+		p.Printf("%s=%s\n", name, p.Env[name])
+	}
+	return 0
+}
+
+func printenv(p *tool.Process) (status int) {
+	f, ok := p.Parse("")
+	if !ok {
+		return tool.Unsupported
+	}
+	if len(f.Operands) == 0 {
+		return runWithAssignments(p, nil)
+	}
+	for _, name := range f.Operands {
+		if value, set := p.Env[name]; set {
+			p.Printf("%s\n", value)
+		} else {
+			status = 1
+		}
+	}
+	return status
+}

@@ -1,0 +1,103 @@
+// Package system holds the commands that read the machine's facts, and those that run other commands.
+package system
+
+import (
+	"fmt"
+	"strings"
+
+	"possessed/vibe/internal/machine"
+	"possessed/vibe/internal/tool"
+)
+
+type system struct{ *machine.Machine }
+
+// Tools returns the commands of one machine.
+func Tools(m *machine.Machine) map[string]tool.Func {
+	s := system{m}
+	return map[string]tool.Func{
+		"uname": s.uname, "free": s.free, "uptime": s.uptime, "id": s.id, "sudo": s.sudo,
+		"date": date, "sleep": sleep, "timeout": timeout, "env": env, "printenv": printenv,
+		"hostname": fact(func(*tool.Process) any { return s.Facts.Host }),
+		"arch":     fact(func(*tool.Process) any { return s.Facts.Arch }),
+		"nproc":    fact(func(*tool.Process) any { return s.Facts.CPUs }),
+		"whoami":   fact(func(p *tool.Process) any { return p.FS.User.Name }),
+		"groups": fact(func(p *tool.Process) any {
+			return strings.Join(append([]string{p.FS.User.Group}, p.FS.User.Groups...), " ")
+		}),
+	}
+}
+
+// fact is a command that takes no arguments and prints one thing.
+func fact(value func(*tool.Process) any) tool.Func {
+	return func(p *tool.Process) int {
+		if len(p.Args) > 0 {
+			return tool.Unsupported
+		}
+		p.Printf("%v\n", value(p))
+		return 0
+	}
+}
+
+func (s system) uname(p *tool.Process) int {
+	f, ok := p.Parse("a|all s|kernel-name n|nodename r|kernel-release v|kernel-version m|machine o|operating-system")
+	if !ok {
+		return tool.Unsupported
+	}
+	if len(f.Operands) > 0 {
+		return p.Misuse("extra operand %s", tool.Quote(f.Operands[0]))
+	}
+	var parts []string
+	for i, part := range []string{s.Facts.System, s.Facts.Host, s.Facts.Release, s.Facts.Version, s.Facts.Arch, "GNU/" + s.Facts.System} {
+		if f.Has("a", "snrvmo"[i:i+1]) || i == 0 && len(f.Given) == 0 {
+			parts = append(parts, part)
+		}
+	}
+	p.Printf("%s\n", strings.Join(parts, " "))
+	return 0
+}
+
+func (s system) free(p *tool.Process) int {
+	f, ok := p.Parse("b|bytes k|kibi m|mebi g|gibi h|human")
+	if !ok || len(f.Operands) > 0 {
+		return tool.Unsupported
+	}
+	row := func(label string, amounts ...int64) {
+		line := fmt.Sprintf("%-8s", label)
+		for _, amount := range amounts {
+			shown := fmt.Sprint(amount >> map[string]int{"b": 0, "": 10, "k": 10, "m": 20, "g": 30}[f.Last("b", "k", "m", "g")])
+			if f.Has("h") {
+				shown = human(amount)
+			}
+			line += fmt.Sprintf("%12s", shown)
+		}
+		p.Printf("%s\n", line)
+	}
+	total := int64(s.Facts.MemoryMB) << 20
+	used, cached := total*17/100, total*31/100
+	p.Printf("%20s%12s%12s%12s%12s%12s\n", "total", "used", "free", "shared", "buff/cache", "available")
+	row("Mem:", total, used, total-used-cached, total/200, cached, total-used)
+	row("Swap:", 0, 0, 0)
+	return 0
+}
+
+func human(bytes int64) string {
+	value, unit := float64(bytes), "B"
+	for _, larger := range []string{"Ki", "Mi", "Gi", "Ti", "Pi"} {
+		if value >= 1024 {
+			value, unit = value/1024, larger
+		}
+	}
+	if value < 10 && unit != "B" {
+		return fmt.Sprintf("%.1f%s", value, unit)
+	}
+	return fmt.Sprintf("%d%s", int(value), unit)
+}
+
+func (s system) uptime(p *tool.Process) int {
+	if len(p.Args) > 0 {
+		return tool.Unsupported
+	}
+	minutes := int(p.Now().Sub(s.Facts.Booted).Minutes())
+	p.Printf(" %s up %d days, %2d:%02d,  2 users,  load average: 0.03, 0.00, 0.00\n", p.Now().Format("15:04:05"), minutes/1440, minutes/60%24, minutes%60)
+	return 0
+}

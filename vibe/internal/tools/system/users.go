@@ -1,0 +1,62 @@
+package system
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"possessed/vibe/internal/ledger"
+	"possessed/vibe/internal/tool"
+)
+
+func (s system) id(p *tool.Process) int {
+	f, ok := p.Parse("u|user g|group G|groups n|name")
+	if !ok || len(f.Operands) > 1 || f.Has("n") && !f.Has("u", "g", "G") {
+		return tool.Unsupported
+	}
+	name := append(f.Operands, p.FS.User.Name)[0]
+	a, found := s.Account(name)
+	if !found {
+		return p.Fail("%s: no such user", tool.Quote(name))
+	}
+	show := func(number int, name string) string {
+		switch {
+		case f.Has("n"):
+			return name
+		case f.Has("u", "g", "G"):
+			return fmt.Sprint(number)
+		}
+		return fmt.Sprintf("%d(%s)", number, name)
+	}
+	var groups []string
+	for _, group := range append([]string{a.Group}, a.Groups...) {
+		groups = append(groups, show(a.GIDs[group], group))
+	}
+	p.Printf("%s\n", map[string]string{
+		"u": show(a.UID, a.Name), "g": groups[0], "G": strings.Join(groups, " "),
+		"": fmt.Sprintf("uid=%s gid=%s groups=%s", show(a.UID, a.Name), groups[0], strings.Join(groups, ",")),
+	}[f.Last("u", "g", "G")])
+	return 0
+}
+
+// sudo asks for no password.
+func (s system) sudo(p *tool.Process) int {
+	f, ok := p.Parse("+ u|user= E|preserve-env H|set-home n|non-interactive")
+	if !ok || len(f.Operands) == 0 {
+		return tool.Unsupported
+	}
+	caller, _ := s.Account(p.FS.User.Name)
+	if caller.Name != ledger.Root.Name && !slices.Contains(caller.Groups, "sudo") {
+		_, _ = fmt.Fprintf(p.Stderr, "%s is not in the sudoers file.\n", caller.Name)
+		return 1
+	}
+	target, found := s.Account(f.Value("u", ledger.Root.Name))
+	if !found {
+		return p.Fail("unknown user %s", target.Name)
+	}
+	child := *p
+	child.FS.User, child.Env = target.User, maps.Clone(p.Env)
+	maps.Copy(child.Env, map[string]string{"USER": target.Name, "LOGNAME": target.Name, "HOME": target.Home, "SUDO_USER": caller.Name})
+	return runWithAssignments(&child, f.Operands)
+}
