@@ -8,12 +8,13 @@ import (
 
 	"possessed/internal/host"
 	"possessed/internal/wire"
+	"possessed/vibe"
 )
 
 func main() { os.Exit(run(os.Args)) }
 
 // subcommands are the first words that are ours. Any other command line is a shell's.
-var subcommands = []string{"redact", "memory", "help", "-h", "--help", "--version"}
+var subcommands = []string{"vibe", "redact", "memory", "help", "-h", "--help", "--version"}
 
 func run(argv []string) int {
 	if len(argv) == 0 {
@@ -22,6 +23,8 @@ func run(argv []string) int {
 	switch name := filepath.Base(argv[0]); {
 	case name == wire.GhostName:
 		return runGhost(argv[1:])
+	case name == vibe.ChildName:
+		return vibe.Child()
 	case slices.Contains(wire.ColonCommands, name):
 		return execute(colonCommand(name), argv[1:])
 	case len(argv) > 1 && slices.Contains(subcommands, argv[1]):

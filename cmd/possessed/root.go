@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -31,7 +32,7 @@ a login shell. So it does with POSSESSED_OFF=1. At the prompt, try :help.`,
 	flags.String("model", "", "the Ollama model's `NAME`, or none for the built-in voice")
 	flags.BoolP("login", "l", false, "start a login shell")
 	flags.Bool("version", false, "print the version")
-	root.AddCommand(redactCommand(), memoryCommand())
+	root.AddCommand(vibeCommand(), redactCommand(), memoryCommand())
 	return root
 }
 
@@ -42,6 +43,11 @@ func version() string {
 	return "(devel)"
 }
 
+// An exitStatus is a command's own status, to be passed on without a message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
 func execute(command *cobra.Command, args []string) int {
 	command.SetArgs(append([]string{}, args...))
 	command.SilenceErrors, command.SilenceUsage = true, true
@@ -49,7 +55,11 @@ func execute(command *cobra.Command, args []string) int {
 		cause, _, _ := strings.Cut(err.Error(), ": strconv.")
 		return fmt.Errorf("%s: see %s --help", cause, cmd.CommandPath())
 	})
-	if err := command.Execute(); err != nil {
+	err := command.Execute()
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", command.Name(), plain.Line(err.Error()))
 		return 1
 	}

@@ -1,0 +1,88 @@
+package machine
+
+import (
+	_ "embed"
+	"errors"
+	"io/fs"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"possessed/vibe/internal/ledger"
+)
+
+//go:embed vibebox.txt
+var vibebox string
+
+// programHeader starts the file of a program. The rest of the file is its name.
+const programHeader = "\x7fELF\x02\x01\x01\x00"
+
+// Program returns the name of the program that a file's contents stand for.
+func Program(contents []byte) (name string, ok bool) {
+	return strings.CutPrefix(string(contents[:min(len(contents), 256)]), programHeader)
+}
+
+// Boot returns the built-in machine, with the given programs in /usr/bin. Only
+// with imagination is anything left to it: what was seen to be absent stays so.
+func Boot(programs []string, imagination bool) (*Machine, error) {
+	m := &Machine{Ledger: ledger.New(Now), Facts: Facts{
+		User: "user", Host: "vibebox", System: "Linux", Release: "6.1.0-18-amd64", Version: "#1 SMP PREEMPT_DYNAMIC Debian 6.1.76-1 (2024-02-01)",
+		Arch: "x86_64", CPUs: 4, MemoryMB: 7936, Booted: Now().Add(-(41*24 + 3) * time.Hour).Truncate(time.Second),
+	}}
+	root := m.Root()
+	var unexplored []string
+	var err error
+	for _, item := range strings.Split(vibebox, "\n-- ")[1:] {
+		header, text, _ := strings.Cut(item+"\n", "\n")
+		fields := append(strings.Fields(header), "", "", "")
+		switch fields[0] {
+		case "programs":
+			programs = append(programs, strings.Fields(text)...)
+		case "unexplored":
+			if imagination {
+				unexplored = strings.Fields(text)
+			}
+		default:
+			err = errors.Join(err, install(root, fields[0], fields[1], fields[2], text), root.Chtimes(fields[0], m.Facts.Booted))
+		}
+	}
+	for _, name := range programs {
+		err = errors.Join(err, Install(root, name))
+	}
+	for _, name := range unexplored {
+		err = errors.Join(err, root.Leave(name))
+	}
+	return m, err
+}
+
+// Install puts a program in /usr/bin, unless it is there.
+func Install(files ledger.FS, name string) error {
+	if _, err := files.Lstat("/usr/bin/" + name); err == nil {
+		return nil
+	}
+	return install(files, "/usr/bin/"+name, "755", "", programHeader+name)
+}
+
+func install(root ledger.FS, name, mode, owner, text string) error {
+	if err := root.MkdirAll(path.Dir(name)); err != nil {
+		return err
+	}
+	var err error
+	switch {
+	case mode == "->":
+		return root.Symlink(owner, name)
+	case path.Dir(name) == "/dev" && !strings.HasSuffix(name, "/"):
+		return root.Mknod(name)
+	case !strings.HasSuffix(name, "/"):
+		err = root.WriteFile(name, []byte(text))
+	}
+	if bits, parseErr := strconv.ParseUint(mode, 8, 16); parseErr == nil {
+		permissions := fs.FileMode(bits).Perm()
+		if bits&0o1000 != 0 {
+			permissions |= fs.ModeSticky
+		}
+		err = errors.Join(err, root.Chmod(name, permissions))
+	}
+	return errors.Join(err, root.Chown(name, owner, owner))
+}

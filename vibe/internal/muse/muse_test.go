@@ -1,0 +1,130 @@
+package muse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"possessed/internal/seeded"
+	"possessed/vibe/internal/ledger"
+	"possessed/vibe/internal/machine"
+	"possessed/vibe/internal/tool"
+)
+
+type stage struct {
+	*Muse
+	process   tool.Process
+	out       strings.Builder
+	questions []Question
+	asides    []string
+}
+
+func newStage(t rapid.TB, answer string, failure error) *stage {
+	m, err := machine.Boot(nil, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &stage{}
+	s.Muse = &Muse{Machine: m, Aside: func(line string) { s.asides = append(s.asides, line) }}
+	s.Ask = func(_ context.Context, q Question, w io.Writer) error {
+		s.questions = append(s.questions, q)
+		_, _ = io.WriteString(w, answer)
+		return failure
+	}
+	user, _ := m.Account("user")
+	files := ledger.FS{Ledger: m.Ledger, Ctx: context.Background(), User: user.User, Dir: user.Home, Imaginer: s.Muse}
+	s.process = tool.Process{Ctx: files.Ctx, Name: "prog", FS: files, Stdout: &s.out, Stderr: &s.out}
+	return s
+}
+
+func (s *stage) exists(name string) bool {
+	_, err := s.process.FS.Known().Lstat(name)
+	return err == nil
+}
+
+const effects = `"effects": [{"do": "mkdir", "path": "repo"}, {"do": "WRITE", "path": "a/b", "text": "x"}, {"do": "remove", "path": "notes.txt"},
+	{"do": "install", "path": "figlet"}, {"do": "write", "path": "/etc/hosts", "text": ""}, {"do": "format", "path": "/"}]`
+
+func TestAPlayedProgramHasOnlyItsUsersPower(t *testing.T) {
+	s := newStage(t, "Sure!\n```json\n"+`{"status": 0, "mood": {}, "output": ["one", "two"], `+effects+"}{}\n```", nil)
+	status := s.Play(&s.process, strings.NewReader(""))
+	hosts, _ := s.process.FS.ReadFile("/etc/hosts")
+	if status != 0 || s.out.String() != "one\ntwo\n" || !s.exists("repo") || !s.exists("a/b") || s.exists("notes.txt") || s.exists("/usr/bin/figlet") || len(hosts) == 0 {
+		t.Errorf("status %d, printed %q, said %q", status, s.out.String(), s.asides)
+	}
+	s.process.FS.User = ledger.Root
+	if s.Play(&s.process, strings.NewReader("")); !s.exists("/usr/bin/figlet") {
+		t.Error("root installed nothing")
+	}
+}
+
+func TestABadTurnIsOneLineAndChangesNothing(t *testing.T) {
+	for answer, failure := range map[string]error{
+		"": nil, "I cannot do that.": nil, `{"output": 3}`: nil, `{"status": 0, ` + effects + `, "output": ["cut`: nil,
+		`{"status": 0, ` + effects: errors.New("the model failed"),
+	} {
+		s := newStage(t, answer, failure)
+		before := fmt.Sprint(s.Machine.Ledger.Record())
+		status := s.Play(&s.process, strings.NewReader(""))
+		_, err := s.process.FS.Known().ReadDir("/opt")
+		if status != 1 || err != nil || len(s.asides) != 1 || fmt.Sprint(s.Machine.Ledger.Record()) != before {
+			t.Errorf("%q: status %d, said %q", answer, status, s.asides)
+		}
+	}
+}
+
+func TestThePromptIsBoundedAndHasTheRealInput(t *testing.T) {
+	s := newStage(t, `{"output": []}`, nil)
+	huge := strings.Repeat("\x01", 1<<20)
+	for i := range 500 {
+		name := fmt.Sprint("file", i)
+		s.process.Args = append(s.process.Args, name)
+		_ = s.process.FS.WriteFile(name, []byte("from a file"+huge[:5000]))
+	}
+	s.Play(&s.process, strings.NewReader("from a pipe"+huge))
+	asked := s.questions[0].Messages
+	if last := asked[len(asked)-1].Content; len(last) > 5000 || !strings.Contains(last, "from a file") || !strings.Contains(last, "from a pipe") || !strings.Contains(last, "$ prog file0") {
+		t.Errorf("asked %d bytes: %.300q", len(last), last)
+	}
+}
+
+func TestAWalkEndsAtTheBudget(t *testing.T) {
+	s := newStage(t, `{"directories": ["a", "/opt/b/", "../c"], "files": ["d"]}`, nil)
+	var walk func(string)
+	walk = func(dir string) {
+		entries, _ := s.process.FS.ReadDir(dir)
+		for _, entry := range entries {
+			walk(dir + "/" + entry.Name())
+		}
+	}
+	walk("/opt")
+	if len(s.questions) != Budget || len(s.asides) != 1 || !s.exists("/opt/b") || s.exists("/c") {
+		t.Errorf("%d questions, and said %q", len(s.questions), s.asides)
+	}
+}
+
+func checkAnswer(t rapid.TB, answer string) {
+	s := newStage(t, answer, nil)
+	if status := s.Play(&s.process, strings.NewReader("")); status < 0 || status > 255 {
+		t.Fatalf("status %d", status)
+	}
+	if _, err := ledger.Restore(s.Machine.Ledger.Record(), machine.Now); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAnyAnswerLeavesTheLedgerWhole(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		checkAnswer(t, seeded.Text(t, "{", "}", "[", "]", ",", `"status":`, `"output":`, "-1", `"x"`, effects))
+	})
+}
+
+func FuzzAnyAnswerLeavesTheLedgerWhole(f *testing.F) {
+	f.Add(`{"status": 0, "output": ["a"], ` + effects + "}")
+	f.Fuzz(func(t *testing.T, answer string) { checkAnswer(t, answer) })
+}

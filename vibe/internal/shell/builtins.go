@@ -1,0 +1,234 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
+
+	"possessed/vibe/internal/ledger"
+	"possessed/vibe/internal/tool"
+)
+
+// replaced are the interpreter's builtins that look at the real disk, or differ from bash's.
+const replaced = "cd pwd type command builtin source . echo printf test [ umask logout"
+
+// offTheDisk goes before a path that the interpreter would look for on the real
+// disk first. Go refuses a name with NUL in it without asking the kernel.
+const offTheDisk = "\x00/"
+
+// builtin returns our version of a builtin, or nil.
+func (s *instance) builtin(name string) func(*tool.Process) error {
+	switch name {
+	case "cd":
+		return cd
+	case "pwd":
+		return pwd
+	case "type":
+		return s.typeOf
+	case "command":
+		return s.command
+	case "builtin":
+		return s.runBuiltin
+	case "source", ".":
+		return source
+	case "echo":
+		return s.echo
+	case "printf":
+		return s.printf
+	case "test", "[":
+		return func(p *tool.Process) error { return test(p, name) }
+	case "umask":
+		return umask
+	case "logout":
+		return func(p *tool.Process) error { return original(p, "exit", p.Args...) }
+	case "enable":
+		return func(p *tool.Process) error { return status(p.Fail("restricted")) }
+	}
+	return nil
+}
+
+// original runs the interpreter's own builtin.
+func original(p *tool.Process, name string, args ...string) error {
+	return interp.HandlerCtx(p.Ctx).Builtin(p.Ctx, append([]string{name}, args...))
+}
+
+func quote(word string) string {
+	quoted, _ := syntax.Quote(strings.ReplaceAll(word, "\x00", ""), syntax.LangBash)
+	return quoted
+}
+
+func cd(p *tool.Process) error {
+	f, ok := p.Parse("+ L P")
+	env := interp.HandlerCtx(p.Ctx).Env
+	dir := append(f.Operands, env.Get("HOME").Str)[0]
+	switch {
+	case !ok:
+		p.Fail("%s: invalid option", p.Args[0])
+		return status(misused)
+	case len(f.Operands) > 1:
+		return status(p.Fail("too many arguments"))
+	case dir == "":
+		return nil
+	case dir == "-" && env.Get("OLDPWD").Str == "":
+		return status(p.Fail("OLDPWD not set"))
+	case dir == "-":
+		return original(p, "cd", dir)
+	}
+	target := dir
+	if !path.IsAbs(target) {
+		target = path.Join(p.FS.Dir, dir)
+	}
+	info, err := p.FS.Stat(target)
+	switch {
+	case err != nil:
+	case !info.IsDir():
+		err = syscall.ENOTDIR
+	default:
+		err = p.FS.Access(target, ledger.Execute)
+	}
+	if err == nil && f.Last("L", "P") == "P" {
+		target, err = p.FS.Resolve(dir)
+	}
+	if err != nil {
+		return status(p.Fail("%s: %v", dir, err))
+	}
+	return original(p, "cd", target)
+}
+
+func pwd(p *tool.Process) error {
+	dir := p.FS.Dir
+	if resolved, err := p.FS.Resolve(dir); err == nil && slices.Contains(p.Args, "-P") {
+		dir = resolved
+	}
+	p.Printf("%s\n", dir)
+	return nil
+}
+
+// kind returns what type -t prints for a name, and for a program also its file.
+func (s *instance) kind(p *tool.Process, name string) (kind, file string) {
+	switch {
+	case syntax.IsKeyword(name):
+		return "keyword", ""
+	case isFunction(p, name):
+		return "function", ""
+	case interp.IsBuiltin(name):
+		return "builtin", ""
+	}
+	if file = lookPath(p, name); executable(p, file) {
+		return "file", file
+	}
+	return "", ""
+}
+
+// isFunction asks in a way that neither set -e nor an ERR trap notices, and leaves the status 0.
+func isFunction(p *tool.Process, name string) bool {
+	err := original(p, "eval", "declare -f -- "+quote(name)+" >/dev/null && :")
+	_ = original(p, "eval", ":")
+	return err == nil
+}
+
+func (s *instance) typeOf(p *tool.Process) (err error) {
+	f, _ := p.Parse("+ t p P a f")
+	for _, name := range f.Operands {
+		kind, file := s.kind(p, name)
+		if f.Has("P") {
+			if file = lookPath(p, name); !executable(p, file) {
+				kind = ""
+			}
+		}
+		switch {
+		case kind == "":
+			if err = status(1); !f.Has("t", "p", "P") {
+				p.Fail("%s: not found", name)
+			}
+		case f.Has("t"):
+			p.Printf("%s\n", kind)
+		case f.Has("p", "P") && file == "":
+		case f.Has("p", "P"):
+			p.Printf("%s\n", file)
+		default:
+			p.Printf("%s is %s\n", name, map[string]string{"keyword": "a shell keyword", "function": "a function", "builtin": "a shell builtin", "file": file}[kind])
+		}
+	}
+	return err
+}
+
+func (s *instance) command(p *tool.Process) error {
+	f, _ := p.Parse("+ v V p")
+	switch p.Args = f.Operands; {
+	case len(p.Args) == 0:
+		return nil
+	case f.Has("V"):
+		return s.typeOf(p)
+	case !f.Has("v") && interp.IsBuiltin(p.Args[0]):
+		return s.runBuiltin(p)
+	case !f.Has("v"):
+		return status(p.Spawn(p.Args...))
+	}
+	err := status(1)
+	for _, name := range p.Args {
+		if kind, file := s.kind(p, name); kind != "" {
+			if err = nil; file != "" {
+				name = file
+			}
+			p.Printf("%s\n", name)
+		}
+	}
+	return err
+}
+
+func (s *instance) runBuiltin(p *tool.Process) error {
+	switch {
+	case len(p.Args) == 0:
+		return nil
+	case s.builtin(p.Args[0]) != nil:
+		return s.exec(p.Ctx, p.Args)
+	case interp.IsBuiltin(p.Args[0]):
+		return original(p, p.Args[0], p.Args[1:]...)
+	}
+	return status(p.Fail("%s: not a shell builtin", p.Args[0]))
+}
+
+func source(p *tool.Process) error {
+	if len(p.Args) == 0 {
+		p.Fail("filename argument required")
+		return status(misused)
+	}
+	if err := p.FS.Access(p.Args[0], ledger.Read); err != nil && p.Streams(p.Args[0]) == nil {
+		p.Name = "bash"
+		return status(p.Fail("%s: %v", p.Args[0], err))
+	}
+	return original(p, "source", append([]string{offTheDisk + p.Args[0]}, p.Args[1:]...)...)
+}
+
+// test answers for the operators that need more of a file than the interpreter can be given.
+func test(p *tool.Process, name string) error {
+	var args []string
+	answer := func(yes bool) []string { return []string{"-n", map[bool]string{true: "yes"}[yes]} }
+	for rest := p.Args; len(rest) > 0; rest = rest[1:] {
+		switch operands := len(rest) - strings.Count(name, "["); {
+		case operands >= 3 && rest[1] == "-ef":
+			a, errA := p.FS.Stat(rest[0])
+			b, errB := p.FS.Stat(rest[2])
+			args, rest = append(args, answer(errA == nil && errB == nil && a.Ino == b.Ino)...), rest[2:]
+		case operands >= 2 && (rest[0] == "-O" || rest[0] == "-G") && rest[1] != "=" && rest[1] != "!=":
+			info, err := p.FS.Stat(rest[1])
+			ours := rest[0] == "-O" && info.Owner == p.FS.User.Name || rest[0] == "-G" && info.Group == p.FS.User.Group
+			args, rest = append(args, answer(err == nil && ours)...), rest[1:]
+		default:
+			args = append(args, rest[0])
+		}
+	}
+	return original(p, name, args...)
+}
+
+func umask(p *tool.Process) error {
+	if err := original(p, "umask", p.Args...); err != nil || len(p.Args) == 0 {
+		return err
+	}
+	return original(p, "eval", umaskVariable+"=$(builtin umask)")
+}

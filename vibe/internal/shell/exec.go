@@ -1,0 +1,217 @@
+package shell
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"strings"
+	"syscall"
+	"time"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+
+	"possessed/vibe/internal/ledger"
+	"possessed/vibe/internal/machine"
+	"possessed/vibe/internal/tool"
+)
+
+const defaultPath = "/usr/local/bin:/usr/bin:/bin"
+
+// exec runs whatever is neither a function nor one of the interpreter's own builtins.
+func (s *instance) exec(ctx context.Context, args []string) error {
+	p := s.process(ctx, args)
+	if builtin := s.builtin(args[0]); builtin != nil {
+		p.Name = "bash: " + args[0]
+		return builtin(p)
+	}
+	return status(s.run(*p))
+}
+
+func status(code int) error {
+	if code == 0 {
+		return nil
+	}
+	return interp.ExitStatus(code)
+}
+
+func (s *instance) process(ctx context.Context, args []string) *tool.Process {
+	hc, p := interp.HandlerCtx(ctx), s.self
+	p.Ctx, p.Name, p.Args, p.FS, p.Env = ctx, args[0], args[1:], s.files(ctx), map[string]string{}
+	p.Stdin, p.Stdout, p.Stderr = hc.Stdin, hc.Stdout, hc.Stderr
+	if file, ok := hc.Stdin.(*os.File); hc.Stdin == nil || ok && file == nil {
+		p.Stdin = strings.NewReader("")
+	}
+	hc.Env.Each(func(name string, v expand.Variable) bool {
+		if delete(p.Env, name); v.Exported && v.IsSet() && v.Kind == expand.String {
+			p.Env[name] = v.Str
+		}
+		return true
+	})
+	return &p
+}
+
+// run finds a program in the ledger and runs it. Nothing is imagined for the search.
+func (w *world) run(p tool.Process) (code int) {
+	defer func() {
+		if recover() != nil {
+			_, _ = fmt.Fprintln(p.Stderr, "Segmentation fault")
+			code = 128 + int(syscall.SIGSEGV)
+		}
+	}()
+	if !w.limits.enter(&p) {
+		return 1
+	}
+	name, shell := p.Name, p
+	shell.Name = "bash"
+	file := lookPath(&p, name)
+	if file == "" {
+		shell.Fail("%s: command not found", name)
+		return notFound
+	}
+	var contents []byte
+	err := p.FS.Access(file, ledger.Execute)
+	if err == nil {
+		contents, err = p.FS.ReadFile(file)
+	}
+	if err != nil {
+		shell.Fail("%s: %v", name, err)
+		if err == syscall.ENOENT { //nolint:errorlint // the ledger does not wrap it
+			return notFound
+		}
+		return cannotRun
+	}
+	if program, ok := machine.Program(contents); ok {
+		return w.runProgram(p, program)
+	}
+	interpreter := []string{"bash"}
+	if line, ok := strings.CutPrefix(strings.SplitN(string(contents), "\n", 2)[0], "#!"); ok && strings.TrimSpace(line) != "" {
+		interpreter = strings.Fields(line)
+	}
+	return p.Spawn(append(append(interpreter, file), p.Args...)...)
+}
+
+func (w *world) runProgram(p tool.Process, program string) int {
+	p.Name, p.FS.Ctx, p.Columns = program, p.Ctx, 0
+	if command := w.tools[program]; command != nil {
+		if code := w.runTool(p, command); code != tool.Unsupported {
+			return code
+		}
+		program = "this use of " + program
+	}
+	if w.terminal.Muse != nil {
+		return w.runTool(p, w.play)
+	}
+	w.terminal.Aside(program + " needs a model to imagine it, and this dream has none")
+	return cannotRun
+}
+
+// play shows the model only input that was piped or redirected to the program: the script's own may never end.
+func (w *world) play(p *tool.Process) int {
+	if input, ok := p.Stdin.(guardedReader); ok && input.Reader == w.terminal.Stdin {
+		return w.terminal.Muse.Play(p, strings.NewReader(""))
+	}
+	return w.terminal.Muse.Play(p, p.Stdin)
+}
+
+// runTool gives a command streams that fail once it is interrupted.
+func (w *world) runTool(p tool.Process, command tool.Func) int {
+	stdin, stdout := unguarded(&p)
+	if stdout == w.terminal.Stdout {
+		p.Columns = w.terminal.Columns
+	}
+	if pipe, ok := stdin.(*os.File); ok {
+		stop := context.AfterFunc(p.Ctx, func() { _ = pipe.SetReadDeadline(time.Now()) })
+		defer func() {
+			if !stop() {
+				_ = pipe.SetReadDeadline(time.Time{})
+			}
+		}()
+	}
+	p.Stdin, p.Stdout = guardedReader{p.Ctx, stdin}, guardedWriter{p.Ctx, stdout}
+	p.Streams = func(name string) io.Reader {
+		if name == "/dev/stdin" {
+			return p.Stdin
+		}
+		return w.streams.reader(name)
+	}
+	return command(&p)
+}
+
+// unguarded returns p's streams as they were before runTool.
+func unguarded(p *tool.Process) (stdin io.Reader, stdout io.Writer) {
+	stdin, stdout = p.Stdin, p.Stdout
+	if inner, ok := stdin.(guardedReader); ok {
+		stdin = inner.Reader
+	}
+	if inner, ok := stdout.(guardedWriter); ok {
+		stdout = inner.Writer
+	}
+	return stdin, stdout
+}
+
+type guardedReader struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (r guardedReader) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.Reader.Read(p)
+}
+
+type guardedWriter struct {
+	ctx context.Context
+	io.Writer
+}
+
+func (w guardedWriter) Write(p []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.Writer.Write(p)
+}
+
+// lookPath returns the file that a command's name stands for, or "".
+func lookPath(p *tool.Process, name string) string {
+	if strings.Contains(name, "/") {
+		return name
+	}
+	dirs, set := p.Env["PATH"]
+	if !set {
+		dirs = defaultPath
+	}
+	for dir := range strings.SplitSeq(dirs, ":") {
+		if file := path.Join(dir, name); executable(p, file) {
+			if !strings.Contains(file, "/") {
+				return "./" + file
+			}
+			return file
+		}
+	}
+	return ""
+}
+
+func executable(p *tool.Process, file string) bool {
+	info, err := p.FS.Known().Stat(file)
+	return err == nil && !info.IsDir() && p.FS.Known().Access(file, ledger.Execute) == nil
+}
+
+func which(p *tool.Process) (code int) {
+	f, ok := p.Parse("")
+	if !ok {
+		return tool.Unsupported
+	}
+	for _, name := range f.Operands {
+		if file := lookPath(p, name); executable(p, file) {
+			p.Printf("%s\n", file)
+		} else {
+			code = 1
+		}
+	}
+	return code
+}

@@ -1,0 +1,174 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+
+	"possessed/vibe/internal/ledger"
+	"possessed/vibe/internal/tool"
+)
+
+// An instance is one shell, with its subshells. Its methods are the interpreter's handlers.
+type instance struct {
+	*world
+	self tool.Process
+}
+
+// umaskVariable mirrors the interpreter's umask, which handlers cannot read.
+const umaskVariable = "_umask"
+
+func (s *instance) start(ctx context.Context, params []string) (*interp.Runner, error) {
+	stdin, stdout := unguarded(&s.self) // any reader but a pipe would be drained at once
+	runner, err := interp.New(
+		interp.Env(s.environ()),
+		func(r *interp.Runner) error { r.Dir = s.self.FS.Dir; return nil }, // interp.Dir would look on the real disk
+		interp.StdIO(stdin, stdout, s.self.Stderr),
+		interp.CallHandler(s.limits.check),
+		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return s.exec }), // the next one runs real programs
+		interp.OpenHandler(s.open), interp.StatHandler(s.stat), interp.ReadDirHandler2(s.readDir), interp.AccessHandler(s.access),
+		interp.ProcSubstHandler(s.streams.substitute),
+	)
+	if err != nil {
+		return nil, err
+	}
+	// A builtin that is switched off comes to exec, like a program. So does enable, so that it stays off.
+	prelude, err := parse(fmt.Sprintf("umask %04[1]o; %[2]s=%04[1]o; enable -n %[3]s enable", s.self.FS.Umask, umaskVariable, replaced), "")
+	if err != nil {
+		return nil, err
+	}
+	for _, stmt := range prelude.Stmts {
+		if err := runner.Run(ctx, stmt); err != nil {
+			return nil, err
+		}
+	}
+	if len(params) > 0 {
+		err = interp.Params(params...)(runner)
+	}
+	return runner, err
+}
+
+// An environ answers for what the interpreter would otherwise ask the real machine.
+type environ struct {
+	expand.Environ
+	shell *instance
+}
+
+func (s *instance) environ() environ {
+	var pairs []string
+	for name, value := range s.self.Env {
+		pairs = append(pairs, name+"="+value)
+	}
+	return environ{expand.ListEnviron(pairs...), s}
+}
+
+func (e environ) Get(name string) expand.Variable {
+	if variable := e.Environ.Get(name); variable.IsSet() {
+		return variable
+	}
+	value := ""
+	switch user, isHome := strings.CutPrefix(name, "HOME "); {
+	case isHome: // ~user
+		value = "~" + user
+		if account, found := e.shell.Account(user); found {
+			value = account.Home
+		}
+	case name == "UID" || name == "EUID" || name == "GID":
+		account, _ := e.shell.Account(e.shell.self.FS.User.Name)
+		value = strconv.Itoa(account.UID)
+	default:
+		value = map[string]string{"HOME": "/", "PATH": defaultPath, "HOSTNAME": e.shell.Facts.Host, "BASH_VERSION": "5.2.15(1)-release", "OSTYPE": "linux-gnu"}[name]
+	}
+	if value == "" {
+		return expand.Variable{}
+	}
+	return expand.Variable{Set: true, Kind: expand.String, Str: value}
+}
+
+// files returns the ledger as the calling subshell sees it.
+func (s *instance) files(ctx context.Context) ledger.FS {
+	hc, files := interp.HandlerCtx(ctx), s.self.FS
+	files.Ctx, files.Dir = ctx, hc.Dir
+	if umask, err := strconv.ParseUint(hc.Env.Get(umaskVariable).Str, 8, 9); err == nil {
+		files.Umask = fs.FileMode(umask)
+	}
+	return files
+}
+
+func (s *instance) stat(ctx context.Context, name string, follow bool) (fs.FileInfo, error) {
+	if calledBy("unTestOwnOrGrp") {
+		return nil, errors.ErrUnsupported // for [[ -O file ]] it would go on to read the real /etc/passwd
+	}
+	if follow {
+		return s.files(ctx).Stat(name)
+	}
+	return s.files(ctx).Lstat(name)
+}
+
+func calledBy(function string) bool {
+	var callers [6]uintptr
+	for frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])]); ; {
+		frame, more := frames.Next()
+		if found := strings.HasSuffix(frame.Function, function); found || !more {
+			return found
+		}
+	}
+}
+
+func (s *instance) access(ctx context.Context, name string, mode interp.AccessMode) error {
+	return s.files(ctx).Access(name, fs.FileMode(mode))
+}
+
+func (s *instance) readDir(ctx context.Context, name string) ([]fs.DirEntry, error) {
+	infos, err := s.files(ctx).ReadDir(name)
+	entries := make([]fs.DirEntry, len(infos))
+	for i, info := range infos {
+		entries[i] = info
+	}
+	return entries, err
+}
+
+// A file is one direction of something that a redirection has opened.
+type file struct {
+	io.Reader
+	io.Writer
+}
+
+func (file) Close() error { return nil }
+
+func (s *instance) open(ctx context.Context, name string, flag int, _ fs.FileMode) (io.ReadWriteCloser, error) {
+	hc, files := interp.HandlerCtx(ctx), s.files(ctx)
+	name = strings.TrimPrefix(name, offTheDisk)
+	f := file{strings.NewReader(""), io.Discard}
+	var err error
+	switch writing := flag&(os.O_WRONLY|os.O_RDWR) != 0; {
+	case !writing && name == "/dev/stdin" && hc.Stdin != nil:
+		f.Reader = hc.Stdin
+	case !writing && s.streams.reader(name) != nil:
+		f.Reader = s.streams.reader(name)
+	case !writing:
+		f.Reader, err = files.Open(name)
+	case name == "/dev/stdout":
+		f.Writer = hc.Stdout
+	case name == "/dev/stderr":
+		f.Writer = hc.Stderr
+	case name == "/dev/tty":
+		f.Writer = s.terminal.Stderr
+	default:
+		f.Writer, err = files.Create(name, flag&os.O_TRUNC == 0)
+	}
+	if err != nil {
+		// The interpreter prints this as "Op Path: Err", and takes any other error for fatal.
+		return nil, &fs.PathError{Op: "bash:", Path: name, Err: errors.New(tool.Reason(err))}
+	}
+	return f, nil
+}

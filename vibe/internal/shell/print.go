@@ -1,0 +1,72 @@
+package shell
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"syscall"
+
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
+
+	"possessed/vibe/internal/tool"
+)
+
+// echo is ours because the interpreter's takes no notice of a closed pipe or a full disk.
+func (s *instance) echo(p *tool.Process) error {
+	args, format, end := p.Args, "%s", "\n"
+	for ; len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == ""; args = args[1:] {
+		if strings.Contains(args[0], "n") {
+			end = ""
+		}
+		if last := strings.LastIndexAny(args[0], "eE"); last >= 0 {
+			format = map[byte]string{'e': "%b", 'E': "%s"}[args[0][last]]
+		}
+	}
+	p.Args = []string{format + end, strings.Join(args, " ")}
+	return brokenPipe(p, s.tools["printf"])
+}
+
+func (s *instance) printf(p *tool.Process) error {
+	if len(p.Args) < 2 || p.Args[0] != "-v" {
+		return brokenPipe(p, s.tools["printf"])
+	}
+	name, text := p.Args[1], &boundedText{}
+	if base, _, _ := strings.Cut(name, "["); !syntax.ValidName(base) {
+		p.Fail("`%s': not a valid identifier", name)
+		return status(misused)
+	}
+	p.Args, p.Stdout = p.Args[2:], text
+	code := s.tools["printf"](p)
+	return errors.Join(original(p, "eval", name+"="+quote(text.String())), status(max(code, -code)))
+}
+
+// brokenPipe runs a builtin, and ends the subshell as SIGPIPE would if its reader has gone.
+func brokenPipe(p *tool.Process, builtin tool.Func) error {
+	out := &lastError{Writer: p.Stdout}
+	p.Stdout = out
+	code := builtin(p)
+	if errors.Is(out.err, syscall.EPIPE) {
+		return interp.Exit(128 + int(syscall.SIGPIPE))
+	}
+	return status(max(code, -code))
+}
+
+type lastError struct {
+	io.Writer
+	err error
+}
+
+func (w *lastError) Write(p []byte) (n int, err error) {
+	n, w.err = w.Writer.Write(p)
+	return n, w.err
+}
+
+type boundedText struct{ strings.Builder }
+
+func (b *boundedText) Write(p []byte) (int, error) {
+	if b.Len()+len(p) > tool.MaxInput {
+		return 0, syscall.ENOMEM
+	}
+	return b.Builder.Write(p)
+}
