@@ -3,12 +3,10 @@ package vibe
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"time"
 
 	"possessed/internal/model"
-	"possessed/internal/plain"
 	"possessed/internal/settings"
 	"possessed/vibe/internal/muse"
 	"possessed/vibe/internal/sleeper"
@@ -28,7 +26,7 @@ type oracle struct {
 }
 
 // findOracle returns nil, having said why, if the model cannot be used.
-func findOracle(ctx context.Context, o Options) (*oracle, error) {
+func findOracle(ctx context.Context, o Options, say func(line string)) (*oracle, error) {
 	switch o.Backend {
 	case "none":
 		return nil, nil
@@ -45,7 +43,7 @@ func findOracle(ctx context.Context, o Options) (*oracle, error) {
 	defer cancel()
 	name, err := backend.Find(ctx, s.Model)
 	if err != nil {
-		aside(o.Stderr, fmt.Sprintf("%v, so nothing is imagined", err))
+		say(fmt.Sprintf("%v, so nothing is imagined", err))
 		return nil, nil
 	}
 	return &oracle{backend, name}, nil
@@ -62,5 +60,3 @@ func (o *oracle) answer(ctx context.Context, q muse.Question, send func(sleeper.
 	}
 	send(end)
 }
-
-func aside(w io.Writer, line string) { _, _ = fmt.Fprintf(w, "(%s)\n", plain.Line(line)) }

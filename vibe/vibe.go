@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/term"
 
+	"possessed/internal/plain"
 	"possessed/vibe/internal/filter"
 	"possessed/vibe/internal/jail"
 	"possessed/vibe/internal/muse"
@@ -33,8 +34,17 @@ const grace = 2 * time.Second
 type Options struct {
 	// Script is run by the dream's bash.
 	Script string
-	// Backend is "ollama", the default, or "none". Model defaults to the ghost's.
+	// Backend is "ollama", the default, "local", "anthropic", "agent-sdk" or "none".
+	// With Ollama, Model defaults to the ghost's.
 	Backend, Model string
+	// BaseURL is where the "local" back end's server is.
+	BaseURL string
+	// MaxTokens, if set, bounds each of the model's answers.
+	MaxTokens int
+	// Grammar constrains the "local" back end's answers by a grammar, in place of a schema.
+	Grammar bool
+	// Debug shows the tokens that each question takes.
+	Debug bool
 	// Load and Save name snapshots, and may be empty or the same.
 	Load, Save string
 	// Stdin is the script's input, unless it is a terminal.
@@ -56,7 +66,7 @@ func Run(ctx context.Context, o Options) (status int, err error) {
 			return 0, err
 		}
 	}
-	oracle, err := findOracle(ctx, o)
+	oracle, err := findOracle(ctx, o, func(line string) { aside(o.Stderr, line) })
 	if err != nil {
 		return 0, err
 	}
@@ -165,3 +175,5 @@ func Child() int {
 	}
 	return 0
 }
+
+func aside(w io.Writer, line string) { _, _ = fmt.Fprintf(w, "(%s)\n", plain.Line(line)) }

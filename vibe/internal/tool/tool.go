@@ -39,6 +39,9 @@ type Process struct {
 	Stdout, Stderr io.Writer
 	// Columns is the window's width if Stdout is the terminal, and otherwise 0.
 	Columns int
+	// Terminal is nil in a script. Typed reports whether Stdin is its keyboard.
+	Terminal Terminal
+	Typed    bool
 	// Streams opens /dev/stdin and the paths that stand for <(…), and returns nil for any other.
 	Streams func(name string) io.Reader
 	// Sinks does the same for >(…). It may be nil.
