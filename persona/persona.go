@@ -3,7 +3,8 @@
 //
 // The built-in voice composes lines from the files in text/. For a model the
 // package writes the prompt and checks the answer. It reads only redacted text,
-// and every line that it returns is plain, lower-case, and fits the space given.
+// and every line that it returns is plain, fits the space given, and is lower-case
+// but for the word that a roast blames.
 package persona
 
 import (

@@ -14,7 +14,7 @@ import (
 func main() { os.Exit(run(os.Args)) }
 
 // subcommands are the first words that are ours. Any other command line is a shell's.
-var subcommands = []string{"vibe", "redact", "memory", "help", "-h", "--help", "--version"}
+var subcommands = []string{"exec", "bash", "vibe", "redact", "memory", "help", "-h", "--help", "--version"}
 
 func run(argv []string) int {
 	if len(argv) == 0 {

@@ -48,9 +48,37 @@ func usable(name string) (string, error) {
 		return "", errors.New("is not a program that can be run")
 	}
 	if path, err = filepath.Abs(path); err == nil && isOurselves(path) {
+		if name == "bash" { // the shim is on PATH
+			return Bash("")
+		}
 		return "", errors.New("is possessed itself")
 	}
 	return path, err
+}
+
+// Bash returns the preferred bash, or else the first on PATH that is no shim: neither
+// possessed nor a script, which might call possessed again.
+func Bash(preferred string) (string, error) {
+	if path, err := exec.LookPath(preferred); err == nil && !isOurselves(path) {
+		return path, nil
+	}
+	for _, dir := range append(filepath.SplitList(os.Getenv("PATH")), "/bin") {
+		if path, err := exec.LookPath(filepath.Join(dir, "bash")); err == nil && filepath.IsAbs(path) && !isScript(path) && !isOurselves(path) {
+			return path, nil
+		}
+	}
+	return "", errors.New("found no bash: install one, or name it in HALLUCINATE_REAL_BASH")
+}
+
+func isScript(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	start := make([]byte, 2)
+	_, _ = file.Read(start)
+	return string(start) == "#!"
 }
 
 // isOurselves also knows links to us, and copies of any version under any name.

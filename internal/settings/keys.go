@@ -28,6 +28,8 @@ func (s *Settings) set(key string, value any) (known bool, err error) {
 		s.OmensOnly, err = boolean(value)
 	case "animation":
 		s.Animation, err = boolean(value)
+	case "roast":
+		s.Roast, err = boolean(value)
 	case "keep_alive":
 		s.KeepAlive, err = duration(value, time.Second, 30*24*time.Hour)
 	case "patience":

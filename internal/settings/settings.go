@@ -25,6 +25,7 @@ type Settings struct {
 	Model       string
 	OmensOnly   bool
 	Animation   bool
+	Roast       bool
 	KeepAlive   time.Duration
 	Patience    time.Duration
 	AllowRemote bool
@@ -50,7 +51,7 @@ type Choice struct {
 
 func defaults() Settings {
 	return Settings{
-		Haunt: 1, Model: "qwen2.5:3b", Animation: true,
+		Haunt: 1, Model: "qwen2.5:3b", Animation: true, Roast: true,
 		KeepAlive: 10 * time.Minute, Patience: 8 * time.Second, MaxMemories: 20_000,
 	}
 }
@@ -71,6 +72,13 @@ func Load(env Env, flags Choice) Settings {
 			fromEnv.Haunt = &level
 		} else {
 			s.Problems = append(s.Problems, "POSSESSED_HAUNT: "+err.Error())
+		}
+	}
+	if text := env("POSSESSED_ROAST"); text != "" {
+		if roast, err := boolean(text); err == nil {
+			s.Roast = roast
+		} else {
+			s.Problems = append(s.Problems, "POSSESSED_ROAST: "+err.Error())
 		}
 	}
 	s.apply(fromEnv)
@@ -108,6 +116,9 @@ func (env Env) ConfigFile() string { return env.file("XDG_CONFIG_HOME", ".config
 
 // MemoryFile returns the path of the memory, or "" if there is no home for it.
 func (env Env) MemoryFile() string { return env.file("XDG_DATA_HOME", ".local/share", "memory.db") }
+
+// AgentFolder returns the private folder of the bash shim, or "" if there is no home for it.
+func (env Env) AgentFolder() string { return env.file("XDG_STATE_HOME", ".local/state", "agent") }
 
 func (env Env) stateFile() string { return env.file("XDG_STATE_HOME", ".local/state", "state.json") }
 

@@ -49,7 +49,7 @@ ignore_folders = "~/b"
 
 func TestAConfigReadsTheSameHoweverItWasSaved(t *testing.T) {
 	want := Settings{
-		Shell: "/bin/zsh", Haunt: 2, Model: "m", OmensOnly: true, KeepAlive: time.Hour, Patience: 3 * time.Second, AllowRemote: true,
+		Shell: "/bin/zsh", Haunt: 2, Model: "m", OmensOnly: true, Roast: true, KeepAlive: time.Hour, Patience: 3 * time.Second, AllowRemote: true,
 		MaxMemories: 5, Patterns: []string{`\d+`}, IgnoreCommands: []string{"a"}, IgnoreFolders: []string{"~/b"},
 	}
 	var wide []byte

@@ -1,0 +1,163 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"possessed/internal/cmdline"
+	"possessed/internal/plain"
+	"possessed/internal/settings"
+	"possessed/memory"
+	"possessed/omens/remedy"
+	"possessed/persona"
+	"possessed/redact"
+)
+
+const (
+	prefix    = "possessed: "
+	tryPrefix = prefix + "try: "
+	// patience bounds the search for a remedy, which may ask a program for its help.
+	patience = 3 * time.Second
+	// maxScript is the longest command that is looked at.
+	maxScript  = 256 << 10
+	roastWidth = 100
+)
+
+// An outcome is a command that has ended, however it was seen.
+type outcome struct {
+	source         string // for the stream
+	line, dir      string
+	pid, status    int
+	stdout, stderr string
+}
+
+// review logs a failure, and returns the lines to tell its author. Of a success it
+// does neither. No fault in it reaches the command's caller.
+func review(o outcome, options Options, actor string) (feedback string) {
+	defer func() { _ = recover() }()
+	if o.status == 0 && o.stdout+o.stderr == "" || o.status == 128+int(syscall.SIGPIPE) ||
+		len(o.line) > maxScript || strings.HasPrefix(o.line, " ") {
+		return ""
+	}
+	failure := remedy.Failure{Line: o.line, Dir: o.dir, Status: o.status, Output: seen(joinLines(o.stdout, o.stderr))}
+	if !remedy.Failed(failure) || answered(o) {
+		return ""
+	}
+	s := settings.Load(os.Getenv, settings.Choice{})
+	redactor := redactorFor(s)
+
+	var found remedy.Remedy
+	var roast string
+	if !interrupted(o.status) {
+		found = find(failure)
+		roast = roastOf(s, redactor, o.line, found)
+	}
+	if !s.Wary {
+		// A stream that cannot be written is no reason to say more to a program that reads stderr.
+		_ = options.workspace(os.Getenv, o.dir, actor).log(redactor, o, nil, found, roast)
+	}
+	return render(roast, found)
+}
+
+func find(failure remedy.Failure) remedy.Remedy {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	// A program that is asked for its help may itself be a bash script.
+	failure.Env = append(os.Environ(), depthVariable+"=1")
+	found := remedy.Find(ctx, failure)
+	if strings.ContainsFunc(found.Line, func(r rune) bool { return r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }) {
+		found.Line = ""
+	}
+	return found
+}
+
+// interrupted is true of a command that somebody stopped, which is no mistake.
+func interrupted(status int) bool {
+	return slices.Contains([]syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGKILL, syscall.SIGTERM}, syscall.Signal(status-128))
+}
+
+// answered reports whether another wrapper, further in, has dealt with this failure.
+func answered(o outcome) bool {
+	text := strings.TrimRight(o.stderr, "\r\n")
+	if strings.HasPrefix(text[strings.LastIndexByte(text, '\n')+1:], prefix) {
+		return true
+	}
+	calls := cmdline.Parse(o.line, nil)
+	return len(calls) == 1 && cmdline.In(calls[0].Name, "possessed hallucinate dont-hallucinate") &&
+		len(calls[0].Args) > 0 && cmdline.In(calls[0].Args[0], "exec bash")
+}
+
+func redactorFor(s settings.Settings) *redact.Redactor {
+	redactor := new(redact.Redactor)
+	_ = redactor.SetPatterns(s.Patterns) // checked when the settings were read
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		redactor.Variable(name, value)
+	}
+	return redactor
+}
+
+func roastOf(s settings.Settings, redactor *redact.Redactor, line string, found remedy.Remedy) string {
+	if !s.Roast || s.Haunt == 0 {
+		return ""
+	}
+	// A word can be secret because of where it stands, so it is named only if it survives in its line.
+	safe, _ := redactor.Command(line, nil, "")
+	if !strings.Contains(safe.String(), found.Was) {
+		found.Was, found.Is = "", ""
+	}
+	// Of several programs, the one that failed is not known.
+	if calls := cmdline.Parse(safe.String(), nil); len(calls) == 1 {
+		found.Program = cmp.Or(found.Program, calls[0].Name)
+	}
+	return persona.NewVoice(rand.Uint64()).Roast(persona.Mistake{
+		Stage:   persona.Stage{Level: persona.Level(s.Haunt), Now: time.Now(), Columns: roastWidth, Rows: 1},
+		Program: redactor.Text(found.Program), Was: redactor.Text(found.Was), Is: redactor.Text(found.Is),
+	})
+}
+
+func render(roast string, found remedy.Remedy) string {
+	var text string
+	if roast != "" {
+		text = prefix + roast + "\n"
+	}
+	switch {
+	case found.Line != "":
+		text += tryPrefix + found.Line + "\n"
+	case len(found.Nearest) > 0:
+		text += prefix + "nearest real flags: " + plain.Line(strings.Join(found.Nearest, ", ")) + "\n"
+	}
+	return text
+}
+
+// log adds a failure to the stream.
+func (w workspace) log(redactor *redact.Redactor, o outcome, aliases map[string]string, found remedy.Remedy, roast string) error {
+	command, stderr := redactor.Command(o.line, aliases, seen(o.stderr))
+	corrected, _ := redactor.Command(found.Line, aliases, "")
+	return w.stream.Append(memory.Failure{
+		At: time.Now(), Actor: w.actor, Source: o.source, PID: o.pid, Status: o.status,
+		Dir: redactor.Text(o.dir), Workspace: redactor.Text(w.root), Command: command, Stderr: stderr,
+		Remedy: corrected, Nearest: redactor.Text(strings.Join(found.Nearest, ", ")), Roast: redactor.Text(roast),
+	})
+}
+
+// seen returns output without its colours and carriage returns.
+func seen(output string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(ansi.Strip(strings.ToValidUTF8(output, "\uFFFD")))
+}
+
+func joinLines(first, second string) string {
+	if first != "" && second != "" && !strings.HasSuffix(first, "\n") {
+		first += "\n"
+	}
+	return first + second
+}

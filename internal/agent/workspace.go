@@ -1,0 +1,98 @@
+// Package agent tells coding agents what they meant, and keeps their failures
+// in the workspace's stream. It never uses a model.
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"possessed/internal/folder"
+	"possessed/internal/settings"
+	"possessed/memory"
+)
+
+// The variables have the names that dont-hallucinate gives them.
+const (
+	rootVariable   = "HALLUCINATE_WORKSPACE_ROOT"
+	streamVariable = "HALLUCINATE_STREAM_FILE"
+	actorVariable  = "HALLUCINATE_ACTOR"
+	bashVariable   = "HALLUCINATE_REAL_BASH"
+)
+
+// The actors.
+const (
+	Human = "human"
+	Agent = "agent"
+)
+
+// Options are the flags that say where failures go, and whose they are. Any may be empty.
+type Options struct{ Workspace, StreamFile, Actor string }
+
+// Check says what is wrong with the flags.
+func (o Options) Check() error {
+	if o.Actor != "" && actorOf(o.Actor) == "" {
+		return fmt.Errorf("--actor: %.20q is not an actor: use human or agent", o.Actor)
+	}
+	if info, err := os.Stat(absolute(os.Getenv, o.Workspace)); o.Workspace != "" && (err != nil || !info.IsDir()) {
+		return fmt.Errorf("--workspace: %s is not a folder: name one that exists", o.Workspace)
+	}
+	if info, err := os.Stat(absolute(os.Getenv, o.StreamFile)); o.StreamFile != "" && err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("--stream-file: %s is not a file: name one, such as stream.jsonl", o.StreamFile)
+	}
+	return nil
+}
+
+func actorOf(text string) string {
+	if actor := strings.ToLower(strings.TrimSpace(text)); actor == Human || actor == Agent {
+		return actor
+	}
+	return ""
+}
+
+// A workspace is where one actor's failures go.
+type workspace struct {
+	root, actor string
+	stream      memory.Stream
+}
+
+// workspace takes the flags, then the variables, then the git top level of dir, then dir.
+func (o Options) workspace(env settings.Env, dir, actor string) workspace {
+	root, stream := absolute(env, o.Workspace), absolute(env, o.StreamFile)
+	if root == "" {
+		root, stream = absolute(env, env(rootVariable)), cmp.Or(stream, absolute(env, env(streamVariable)))
+	}
+	if root == "" {
+		root = topLevel(dir)
+	}
+	return workspace{
+		root: root, actor: cmp.Or(actorOf(o.Actor), actorOf(env(actorVariable)), actor),
+		stream: memory.Stream(cmp.Or(stream, filepath.Join(root, folder.Name, "stream.jsonl"))),
+	}
+}
+
+func absolute(env settings.Env, path string) string {
+	if path == "" {
+		return ""
+	}
+	path, _ = filepath.Abs(env.Expand(path))
+	return path
+}
+
+// topLevel does not run git, which a checkout's config could make run anything.
+func topLevel(dir string) string {
+	physical, _ := filepath.EvalSymlinks(dir)
+	for at := physical; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+			return at
+		}
+	}
+	return dir
+}
+
+func workingDir() string {
+	dir, _ := os.Getwd()
+	return dir
+}
