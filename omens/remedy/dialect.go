@@ -1,0 +1,175 @@
+package remedy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"possessed/internal/cmdline"
+)
+
+// swaps are flags from BSD's tools or a sibling's, and what GNU's take instead, or the reverse. A dash alone means none is needed.
+const swaps = `
+base64 -D -d
+base64 -b -w
+sed -r -E
+du -I --exclude
+ls --color -G
+du --max-depth -d
+xargs -J -I
+rg --recursive -
+rg -R -
+rg --extended-regexp -
+rg --include --glob
+mkdir -r -p
+mkdir -R -p
+chmod --recursive -R
+chown -r -R
+chgrp -r -R
+ssh -P -p
+scp --port -P
+wc -n -l
+head -l -n
+tail -l -n
+sort -F -t
+cut -t -d
+cut -F -d
+awk -d -F
+join -d -t
+java -v -version
+java -V -version
+node -V -v
+`
+
+// otherDialect mends what would have worked on another system, or with a sibling of the tool.
+func otherDialect(c *suspect) *fix {
+	if c.Name == "sed" {
+		if f := sedInPlace(c); f != nil {
+			return f
+		}
+	}
+	if !c.says(wording().usage) && !c.says(wording().absent) {
+		return nil
+	}
+	switch c.Name {
+	case "date":
+		return bsdDate(c)
+	case "stat":
+		return bsdStat(c)
+	case "tail":
+		if args := c.Args(); len(args) > 0 && args[0].Text == "-r" && len(c.flags()) == 1 && c.says(wording().flag) && c.runnable("tac") {
+			return span(c.Words[0], args[0], "tac")
+		}
+	}
+	return swapped(c)
+}
+
+func swapped(c *suspect) *fix {
+	for line := range strings.Lines(swaps) {
+		row := strings.Fields(line)
+		if len(row) != 3 || row[0] != c.Name || !c.says(wording().flag) {
+			continue
+		}
+		at := c.refusedFlag()
+		if at < 0 {
+			return nil
+		}
+		word, was, is := c.Args()[at], row[1], row[2]
+		rest, ok := strings.CutPrefix(word.Text, was)
+		if !ok || len(was) > 2 && rest != "" && rest[0] != '=' || c.manualFor(at).Flag(was) != nil {
+			continue
+		}
+		if is == "-" && rest == "" {
+			return c.drop(at)
+		}
+		if len(is) == 2 {
+			rest = strings.TrimPrefix(rest, "=")
+		} else if len(was) == 2 && rest != "" {
+			rest = "=" + rest
+		}
+		if raw, ok := strings.CutPrefix(word.Raw, was); ok && c.manualFor(at).Flag(is) != nil {
+			return span(word, word, is+rest[:len(rest)-len(strings.TrimPrefix(rest, "="))]+strings.TrimPrefix(raw, "="))
+		}
+	}
+	return nil
+}
+
+// sedInPlace mends the backup ending, which BSD's sed takes as the next argument and GNU's only as part of -i.
+func sedInPlace(c *suspect) *fix {
+	args := c.Args()
+	at := slices.IndexFunc(c.Call().Args, func(arg string) bool {
+		return len(arg) <= 4 && strings.HasPrefix(arg, "-") && strings.HasSuffix(arg, "i")
+	})
+	if at < 0 || at+2 >= len(args) || c.signatures() == 0 {
+		return nil
+	}
+	next := args[at+1]
+	switch {
+	case next.Text == "" && c.saysText("can't read"):
+		return c.drop(at + 1)
+	case cmdline.In(next.Text, ".bak .orig .old") && c.saysText("unknown command"):
+		return span(args[at], next, args[at].Raw+next.Raw)
+	case next.Text != "" && c.saysText(`sed: 1: "`) && !next.IsFlag():
+		return insertAfter(args[at], "''")
+	}
+	return nil
+}
+
+var dateShift = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([-+]\d+)([ymwdHMS])$`) })
+
+// flagValue returns the value of a short flag, joined to it or not, and the last argument that it covers.
+func (c *suspect) flagValue(at int) (string, int) {
+	if text := c.Args()[at].Text; len(text) > 2 || at+1 == len(c.Args()) {
+		return text[2:], at
+	}
+	return c.Args()[at+1].Text, at + 1
+}
+
+func bsdDate(c *suspect) *fix {
+	args := c.Args()
+	var shifts []string
+	first, last := -1, -1
+	for _, at := range c.flags() {
+		value, end := c.flagValue(at)
+		if strings.HasPrefix(args[at].Text, "-r") && isNumber(value) && c.missing(value) >= 0 {
+			return span(args[at], args[end], "-d @"+value)
+		}
+		match := dateShift().FindStringSubmatch(value)
+		if !strings.HasPrefix(args[at].Text, "-v") {
+			continue
+		}
+		if match == nil || first >= 0 && at != last+1 {
+			return nil
+		}
+		unit := map[string]string{"y": "year", "m": "month", "w": "week", "d": "day", "H": "hour", "M": "minute", "S": "second"}[match[2]]
+		if match[1][1:] != "1" {
+			unit += "s"
+		}
+		if shifts, last = append(shifts, match[1]+" "+unit), end; first < 0 {
+			first = at
+		}
+	}
+	if first < 0 || !c.says(wording().flag) || c.Call().Has("-j") {
+		return nil
+	}
+	return span(args[first], args[last], "-d "+args[first].Quote(strings.Join(shifts, " ")))
+}
+
+func bsdStat(c *suspect) *fix {
+	gnu := strings.NewReplacer("%z", "%s", "%N", "%n", "%m", "%Y", "%a", "%X", "%c", "%Z", "%B", "%W", "%Sm", "%y", "%Sa", "%x", "%Sc", "%z", "%Su", "%U", "%Sg", "%G",
+		"%Sp", "%A", "%Lp", "%a", "%OLp", "%a", "%A", "%a", "%HT", "%F", "%l", "%h", "%u", "%u", "%g", "%g", "%i", "%i", "%b", "%b", "%%", "%%", "%", "\x00")
+	for _, at := range c.flags() {
+		format, end := c.flagValue(at)
+		first, last := c.Args()[at], c.Args()[end]
+		if !strings.HasPrefix(first.Text, "-f") || !strings.Contains(format, "%") || !last.Known || strings.Contains(gnu.Replace(format), "\x00") {
+			continue
+		}
+		if quoted := last.Quote(gnu.Replace(format)); quoted != "" && at == end {
+			return span(first, last, "-c"+quoted)
+		} else if quoted != "" {
+			return span(first, last, "-c "+quoted)
+		}
+	}
+	return nil
+}

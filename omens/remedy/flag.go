@@ -1,0 +1,366 @@
+package remedy
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"possessed/internal/cmdline"
+	"possessed/omens/remedy/internal/alike"
+	"possessed/omens/remedy/internal/manual"
+	"possessed/omens/remedy/internal/script"
+)
+
+// A typedFlag is a flag that the program refused.
+type typedFlag struct {
+	*suspect
+	manual.Level
+	arg  int
+	word script.Word
+	// name has its dashes, and bare has none.
+	name, bare string
+	// value follows an equals sign, if joined.
+	value  string
+	joined bool
+}
+
+// badFlag mends a flag that the program does not have.
+func badFlag(c *suspect) *fix {
+	if f := typographicDash(c); f != nil {
+		return f
+	}
+	arg := c.refusedFlag()
+	if arg < 0 {
+		return nil
+	}
+	t := &typedFlag{suspect: c, Level: c.manualFor(arg), arg: arg, word: c.Args()[arg]}
+	t.name, t.value, t.joined = strings.Cut(t.word.Text, "=")
+	t.bare = strings.TrimLeft(t.name, "-")
+	if flag := t.Flag(t.name); flag != nil && len(t.name) > 2 {
+		return t.realFlag(flag)
+	}
+	if len(t.bare) == 0 || len(t.bare) > 60 {
+		return nil
+	}
+	c.refused, c.nearest = t.name, t.nearestFlags()
+	for _, rule := range []func() *fix{t.otherDashes, t.subcommand, t.cluster, t.misspelt, t.valueAsFlag, t.invented} {
+		if f := rule(); f != nil {
+			return f
+		}
+	}
+	return nil
+}
+
+// typographicDash mends a flag that was pasted from a page that made its hyphens into a dash.
+func typographicDash(c *suspect) *fix {
+	for i, word := range c.Args() {
+		bare := strings.TrimLeft(word.Text, "–—−‐‑-")
+		if word.IsFlag() || bare == word.Text || bare == "" || word.Raw != word.Text || c.exists(word.Text) || !c.saysText(bare) && !c.says(wording().usage) {
+			continue
+		}
+		if name, _, _ := strings.Cut(bare, "="); c.manualFor(i).Flag("--"+name) != nil {
+			return span(word, word, "--"+bare)
+		} else if c.manualFor(i).Flag("-"+name) != nil || isCluster(c.manualFor(i).Manual, name) {
+			return span(word, word, "-"+bare)
+		}
+	}
+	return nil
+}
+
+// flags returns the places of the arguments that are flags.
+func (c *suspect) flags() []int {
+	var flags []int
+	for i, word := range c.Args() {
+		if word.Text == "--" {
+			break
+		}
+		if word.IsFlag() {
+			flags = append(flags, i)
+		}
+	}
+	return flags
+}
+
+// refusedFlag returns the argument that the program refused, or -1.
+func (c *suspect) refusedFlag() int {
+	if len(c.flags()) == 0 {
+		return -1
+	}
+	blamesNext := func(i int) bool {
+		return i+1 < len(c.Args()) && (c.about(wording().value, c.Args()[i+1].Text) >= 0 || c.about(wording().absent, c.Args()[i+1].Text) >= 0)
+	}
+	for _, line := range c.said {
+		if wording().flag.in(line) {
+			if arg := c.flagNamed(line); arg >= 0 {
+				return arg
+			}
+		}
+	}
+	// The message names nothing, or the wrong word, or is in another language: ask the manual.
+	if len(c.commands) > 1 && c.signatures() == 0 && !c.complained() && !c.showedUsage() {
+		return -1
+	}
+	found := -1
+	for _, i := range c.flags() {
+		name, _, _ := strings.Cut(c.Args()[i].Text, "=")
+		long := strings.HasPrefix(name, "--")
+		if len(name) < 4 || !c.says(wording().usage) {
+			continue
+		}
+		m := c.manualFor(i)
+		switch {
+		case len(m.Flags) == 0 || m.Accepts(name) || i > 0 && m.Flag(c.Args()[i-1].Text) != nil && m.Flag(c.Args()[i-1].Text).Takes == manual.Required:
+		case !long && m.Flag("-"+name) != nil:
+			return i
+		case !long && (m.Flag(name[:2]) != nil || !c.saysText(name)):
+		case !blamesNext(i) && !c.saysText(name) && !c.says(wording().flag) && !c.showedUsage():
+		case found >= 0:
+			return -1
+		default:
+			found = i
+		}
+	}
+	return found
+}
+
+func (c *suspect) showedUsage() bool {
+	at := slices.IndexFunc(c.said, func(line string) bool { return strings.HasPrefix(strings.ToLower(strings.TrimSpace(line)), "usage") })
+	return at >= 0 && strings.Contains(strings.Join(c.said[at:min(len(c.said), at+3)], " "), c.Name)
+}
+
+var letterNamed = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`-- '?(\S)'?\s*$|['"]-?(\S)['"]|(?i:option|switch|flag)s?:? -?(\w)(?:$|[\s:.,])|(?i:option):? --$`)
+})
+
+// flagNamed returns the flag among the arguments that a complaint is about, or -1.
+func (c *suspect) flagNamed(line string) int {
+	line, _, _ = strings.Cut(line, "id you mean")
+	line, _, _ = strings.Cut(line, "possibilities")
+	best := -1
+	for _, i := range c.flags() {
+		text := c.Args()[i].Text
+		name, _, joined := strings.Cut(text, "=")
+		bare := strings.TrimLeft(name, "-")
+		if names(line, text) || names(line, name) || len(bare) > 1 && (names(line, "-"+bare) || names(line, "--"+bare) ||
+			strings.Contains(line, "'"+bare+"'") || strings.Contains(line, "'"+bare+"=") || strings.HasSuffix(line, ": "+bare) || strings.HasSuffix(line, " -- "+bare)) ||
+			joined && strings.Contains(line, "'"+name) { // cut short, and taken for another
+			if best < 0 || len(text) > len(c.Args()[best].Text) {
+				best = i
+			}
+		}
+	}
+	if match := letterNamed().FindStringSubmatch(line); best < 0 && match != nil {
+		letter := cmp.Or(match[1], match[2], match[3], "-")
+		for _, i := range c.flags() {
+			text := c.Args()[i].Text
+			if strings.HasPrefix(text, "--") == (letter == "-") && strings.Contains(text[1:], letter) && (best < 0 || len(text) > len(c.Args()[best].Text)) {
+				best = i
+			}
+		}
+	}
+	return best
+}
+
+// realFlag mends the way in which a flag that exists was given its value.
+func (t *typedFlag) realFlag(flag *manual.Flag) *fix {
+	switch {
+	case !t.joined:
+	case flag.Takes == manual.Required && !flag.Equals && t.about(wording().flag, t.word.Text) >= 0:
+		return t.withRawValue(t.name + " ")
+	case flag.Takes == manual.None && cmdline.In(t.value, "true yes"):
+		return respell(t.word, t.name)
+	case flag.Takes == manual.None:
+		return t.invented()
+	}
+	return nil
+}
+
+// rename gives the flag another name, and joins its value in the way that name needs.
+func (t *typedFlag) rename(name string) *fix {
+	flag := t.Flag(name)
+	switch {
+	case name == "":
+		return nil
+	case flag == nil:
+	case !t.joined && flag.Takes == manual.Optional && len(name) > 2 && t.nextIsValue(flag):
+		next := t.Args()[t.arg+1]
+		return span(t.word, next, name+"="+next.Raw)
+	case t.joined && len(name) == 2 && flag.Takes == manual.Optional:
+		return t.withRawValue(name)
+	case t.joined && (len(name) == 2 || !flag.Equals && t.wantsSpace()):
+		return t.withRawValue(name + " ")
+	}
+	if t.joined {
+		return t.withRawValue(name + "=")
+	}
+	return respell(t.word, name)
+}
+
+// wantsSpace reports whether the program cannot split name=value: it complained of the whole, and its manual has next to none.
+func (t *typedFlag) wantsSpace() bool {
+	joined := 0
+	for _, flag := range t.Flags {
+		if flag.Equals {
+			joined++
+		}
+	}
+	return joined*20 <= len(t.Flags) && t.saysText(t.word.Text)
+}
+
+func (t *typedFlag) withRawValue(head string) *fix {
+	if value, ok := strings.CutPrefix(t.word.Raw, t.name+"="); ok && value != "" {
+		return span(t.word, t.word, head+value)
+	}
+	if strings.HasSuffix(head, " ") {
+		return nil
+	}
+	return respell(t.word, head+t.value)
+}
+
+func (t *typedFlag) otherDashes() *fix {
+	for _, name := range []string{"--" + t.bare, "-" + t.bare} {
+		if name != t.name && t.Flag(name) != nil {
+			return t.rename(name)
+		}
+	}
+	if t.name != "-"+t.bare && slices.Contains(t.hints(), "-"+t.bare) {
+		return respell(t.word, t.word.Text[1:])
+	}
+	return nil
+}
+
+// subcommand mends "go --version".
+func (t *typedFlag) subcommand() *fix {
+	if t.arg != t.From || t.joined || len(t.bare) < 3 && t.bare != "v" && t.bare != "V" {
+		return nil
+	}
+	if slices.Contains(t.Commands, t.bare) {
+		return respell(t.word, t.bare)
+	}
+	if len(t.bare) == 1 && len(t.Args()) == 1 {
+		if t.Flag("--version") != nil {
+			return respell(t.word, "--version")
+		} else if slices.Contains(t.Commands, "version") {
+			return respell(t.word, "version")
+		}
+	}
+	if alike.Only(alike.Slips(t.bare, t.Commands)) == "version" && t.Flag("--version") == nil {
+		return respell(t.word, "version")
+	}
+	return nil
+}
+
+// cluster mends "ls --la". It leaves alone what reads as a word, such as --long.
+func (t *typedFlag) cluster() *fix {
+	letters := strings.TrimRight(t.bare, "0123456789")
+	vowels := len(letters) - len(strings.NewReplacer("a", "", "e", "", "i", "", "o", "", "u", "").Replace(letters))
+	if t.joined || !strings.HasPrefix(t.name, "--") || !isCluster(t.Manual, t.bare) || len(letters) > 3 && vowels > 1 || len(letters) > 6 ||
+		len(letters) > 2 && t.isWord(letters) || len(letters) > 3 && len(alike.Slips(t.name, t.Names())) > 0 {
+		return nil
+	}
+	return respell(t.word, "-"+t.bare)
+}
+
+// isCluster reports whether each letter is a flag. The last may take a value, or have a number.
+func isCluster(m *manual.Manual, letters string) bool {
+	for i := range len(letters) {
+		flag := m.Flag("-" + letters[i:i+1])
+		if flag == nil || strings.Contains(letters[:i], letters[i:i+1]) && letters[i] != 'v' {
+			return false
+		}
+		if rest := letters[i+1:]; flag.Takes > manual.None && alike.Digits(rest) == rest {
+			return true
+		} else if flag.Takes == manual.Required {
+			return false
+		}
+	}
+	return true
+}
+
+// isWord reports whether text is a word in its own right, to the thesaurus or in the manual.
+func (t *typedFlag) isWord(text string) bool {
+	if alike.Kin(alike.Flags, text) != nil || alike.Kin(alike.Parts, text) != nil {
+		return true
+	}
+	return slices.ContainsFunc(t.Flags, func(flag *manual.Flag) bool {
+		return slices.Contains(alike.Words(flag.Long()), text) ||
+			slices.ContainsFunc(flag.Texts, func(about string) bool { return strings.Contains(about, " "+text+" ") })
+	})
+}
+
+// misspelt mends a slip of the hand.
+func (t *typedFlag) misspelt() *fix {
+	spelling := map[string]string{}
+	var bares []string
+	for _, name := range append(t.Names(), t.hints()...) {
+		bare := strings.TrimLeft(name, "-")
+		if flag := t.Flag(name); bare == name || len(bare) < 2 || flag != nil && t.joined && flag.Takes == manual.None {
+			continue
+		}
+		if spelling[bare] == "" || len(name)-len(bare) == len(t.name)-len(t.bare) {
+			spelling[bare], bares = name, append(bares, bare)
+		}
+	}
+	slips := alike.Slips(t.bare, bares)
+	if len(slips) == 0 || slices.ContainsFunc(slips[1:], func(bare string) bool {
+		return t.Flag(spelling[bare]) == nil || t.Flag(spelling[bare]) != t.Flag(spelling[slips[0]])
+	}) {
+		return nil
+	}
+	// "--count" is no slip for "--mount".
+	if cost, _ := alike.Slip(t.bare, slips[0]); cost > alike.Swap && t.isWord(t.bare) && alike.Stem(t.bare) != alike.Stem(slips[0]) {
+		return nil
+	}
+	return t.rename(spelling[slips[0]])
+}
+
+// valueAsFlag mends "--json" for "--format=json", and the reverse.
+func (t *typedFlag) valueAsFlag() *fix {
+	if t.joined {
+		flag := t.Flag("--" + t.value)
+		if flag != nil && flag.Takes <= manual.None && cmdline.In(t.bare, "format output output-format type mode style method compression") {
+			return respell(t.word, "--"+t.value)
+		}
+		return nil
+	}
+	if alike.FirstKin(alike.Flags, t.bare, t.bareNames()) != "" {
+		return nil
+	}
+	var takers, formats []string
+	for _, flag := range t.Flags {
+		if flag.Takes > manual.None && len(t.bare) > 2 && len(flag.Long()) > 2 && slices.Contains(flag.Choices(), t.bare) && t.listsValues(flag) {
+			takers = append(takers, flag.Long())
+			if cmdline.In(strings.TrimLeft(flag.Long(), "-"), "format output output-format sort") {
+				formats = append(formats, flag.Long())
+			}
+		}
+	}
+	name := alike.Only(formats)
+	if name == "" && len(t.ranked()) == 0 {
+		name = alike.Only(takers)
+	}
+	if name == "" {
+		return nil
+	}
+	return respell(t.word, name+"="+t.bare)
+}
+
+// listsValues reports whether the typed word is one of a flag's values, and not just a word of its prose.
+func (t *typedFlag) listsValues(flag *manual.Flag) bool {
+	for _, text := range append([]string{flag.Value}, flag.Texts...) {
+		if listed := manual.Listed(text[:min(len(text), 400)]); len(listed) > 2 && slices.Contains(listed, t.bare) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *typedFlag) bareNames() []string {
+	names := t.Names()
+	for i, name := range names {
+		names[i] = strings.TrimLeft(name, "-")
+	}
+	return names
+}

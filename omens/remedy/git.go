@@ -1,0 +1,215 @@
+package remedy
+
+import (
+	"slices"
+	"strings"
+
+	"possessed/internal/cmdline"
+	"possessed/omens/remedy/internal/alike"
+	"possessed/omens/remedy/internal/script"
+)
+
+// gitValued are git's own flags that take a value.
+const gitValued = "-C -c --git-dir --work-tree"
+
+// A gitCall is git with a subcommand.
+type gitCall struct {
+	*suspect
+	sub string
+	// at is the subcommand's place among the arguments.
+	at int
+}
+
+// gitState mends what the repository does not have: a branch, a remote, an upstream.
+func gitState(c *suspect) *fix {
+	sub, rest := c.Call().Subcommand(gitValued)
+	if c.Name != "git" || sub == "" || c.Path(".") == "" {
+		return nil
+	}
+	g := gitCall{c, sub, len(c.Args()) - len(rest.Args) - 1}
+	for _, rule := range []func() *fix{g.noUpstream, g.branchExists, g.mistypedName, g.missingFlag} {
+		if f := rule(); f != nil {
+			return f
+		}
+	}
+	return nil
+}
+
+// ask runs a command of git's that only reads names, and calls no hook.
+func (g gitCall) ask(args ...string) []string {
+	git := g.system.Installed("git")
+	if git == "" {
+		return nil
+	}
+	out, _ := g.system.Run(g.ctx, g.Path(g.valueOfGit("-C")), git, args...)
+	if strings.Contains(out, "fatal: ") {
+		return nil
+	}
+	return strings.Fields(out)
+}
+
+func (g gitCall) valueOfGit(flag string) string {
+	for i, word := range g.Args()[:g.at] {
+		if word.Text == flag {
+			return g.Args()[i+1].Text
+		}
+	}
+	return "."
+}
+
+// refs returns the names of branches and tags. A remote's branches count with and without its name.
+func (g gitCall) refs() []string {
+	names := []string{"HEAD"}
+	for _, ref := range g.ask("for-each-ref", "--count=20000", "--format=%(refname)", "refs/heads", "refs/tags", "refs/remotes") {
+		if parts := strings.SplitN(ref, "/", 3); len(parts) == 3 {
+			names = append(names, parts[2])
+			if _, branch, ok := strings.Cut(parts[2], "/"); ok && parts[1] == "remotes" && cmdline.In(g.sub, "checkout switch pull fetch") {
+				names = append(names, branch)
+			}
+		}
+	}
+	return names
+}
+
+func (g gitCall) operands() []script.Word {
+	return slices.DeleteFunc(slices.Clone(g.Args()[g.at+1:]), script.Word.IsFlag)
+}
+
+func (g gitCall) noUpstream() *fix {
+	pushing := g.sub == "push" && (g.saysText("has no upstream branch") || g.saysText("No configured push destination"))
+	pulling := g.sub == "pull" && (g.saysText("no tracking information") || g.saysText("did not specify"))
+	if !pushing && !pulling {
+		return nil
+	}
+	last, operands := g.Words[len(g.Words)-1], g.operands()
+	remotes := g.ask("remote")
+	remote, branch := alike.Only(remotes), alike.Only(g.ask("symbolic-ref", "-q", "--short", "HEAD"))
+	if slices.Contains(remotes, "origin") {
+		remote = "origin"
+	}
+	if len(operands) == 1 {
+		remote = operands[0].Text
+	}
+	if remote == "" || branch == "" || len(operands) > 1 || !script.Bare(remote+branch) || pulling && !slices.Contains(g.refs(), remote+"/"+branch) {
+		return nil
+	}
+	words := []string{remote, branch}[len(operands):]
+	if pushing && !g.Call().Has("-u --set-upstream") {
+		words = append([]string{"--set-upstream"}, words...)
+	}
+	f := insertAfter(last, strings.Join(words, " "))
+	f.guess = true
+	return f
+}
+
+func (g gitCall) branchExists() *fix {
+	rest := g.Args()[g.at+1:]
+	if cmdline.In(g.sub, "checkout switch") && len(rest) == 2 && cmdline.In(rest[0].Text, "-b -c --create") && g.saysText("'"+rest[1].Text+"' already exists") {
+		return g.drop(g.at + 1)
+	}
+	return nil
+}
+
+// missingFlag mends "git commit 'a message'" and "git switch TAG", and the flag for a new branch taken from the other command.
+func (g gitCall) missingFlag() *fix {
+	operands, rest := g.operands(), g.Args()[g.at+1:]
+	switch {
+	case len(operands) != 1:
+	case g.sub == "commit" && strings.Contains(operands[0].Text, " ") && g.saysText("did not match") && !g.Call().Has("-m --message"):
+		return span(operands[0], operands[0], "-m "+operands[0].Raw)
+	case g.sub == "switch" && g.saysText("a branch is expected, got tag"):
+		return insertAfter(g.Args()[g.at], "--detach")
+	case g.sub == "switch" && rest[0].Text == "-b" && g.says(wording().flag):
+		return respell(rest[0], "-c")
+	case g.sub == "checkout" && rest[0].Text == "-c" && g.says(wording().flag):
+		return respell(rest[0], "-b")
+	}
+	return nil
+}
+
+// refuses reports whether git complained of a name.
+func (g gitCall) refuses(name string) bool {
+	return slices.ContainsFunc(g.said, func(line string) bool {
+		return names(line, name) && (wording().value.in(line) || wording().absent.in(line) || strings.Contains(line, "not something") ||
+			strings.Contains(line, "not appear") || strings.Contains(line, "not match") || strings.Contains(line, "ailed to resolve") || g.foreign())
+	})
+}
+
+func (g gitCall) mistypedName() *fix {
+	if cmdline.In(g.sub, "add rm mv clone init config commit") {
+		return nil
+	}
+	for i, word := range g.operands() {
+		if !word.Known || g.exists(word.Text) || !g.refuses(word.Text) && !g.refuses(revision(word.Text)) {
+			continue
+		}
+		if cmdline.In(g.sub, "push pull fetch ls-remote") && i == 0 || g.sub == "remote" && i > 0 {
+			return g.mendRemote(word)
+		}
+		if f := g.mendRevisions(word); f != nil {
+			return f
+		}
+	}
+	return nil
+}
+
+// revision returns the name at the start of NAME~2 or NAME:file.
+func revision(text string) string {
+	if at := strings.IndexAny(text, "~^:@"); at >= 0 {
+		return text[:at]
+	}
+	return text
+}
+
+func (g gitCall) mendRemote(word script.Word) *fix {
+	remotes := g.ask("remote")
+	if remote, branch, ok := strings.Cut(word.Raw, "/"); ok && slices.Contains(remotes, remote) && len(g.operands()) == 1 {
+		return span(word, word, remote+" "+branch)
+	}
+	if slices.Contains(remotes, word.Text) {
+		return nil
+	}
+	if remote := alike.Only(remotes); len(g.operands()) == 1 && g.sub != "remote" && script.Bare(remote) && remote != "" && slices.Contains(g.refs(), word.Text) {
+		f := span(word, word, remote+" "+word.Raw)
+		if f != nil {
+			f.guess = true
+		}
+		return f
+	}
+	return guess(word, alike.Only(alike.Slips(word.Text, remotes)))
+}
+
+func (g gitCall) mendRevisions(word script.Word) *fix {
+	refs := g.refs()
+	for side := range strings.SplitSeq(strings.ReplaceAll(word.Text, "...", ".."), "..") {
+		name := revision(side)
+		if name == "" || slices.Contains(refs, name) {
+			continue
+		}
+		if meant := closestRef(name, refs); meant != "" {
+			return guess(word, strings.Replace(word.Text, side, meant+side[len(name):], 1))
+		}
+	}
+	return nil
+}
+
+func closestRef(typed string, refs []string) string {
+	// v1.3 is no slip for v1.2.
+	near := slices.DeleteFunc(slices.Clone(refs), func(ref string) bool { return alike.Digits(ref) != alike.Digits(typed) })
+	if slips := alike.Slips(typed, near); len(slips) > 0 {
+		return alike.Only(slips)
+	}
+	folder, last := "", typed
+	if at := strings.LastIndexByte(typed, '/'); at >= 0 {
+		folder, last = typed[:at+1], typed[at+1:]
+	}
+	var found []string
+	for _, ref := range near {
+		own, inFolder := strings.CutPrefix(ref, folder)
+		if (inFolder && cmdline.In(last, "main master") && cmdline.In(own, "main master trunk") || ref == "v"+typed ||
+			strings.HasSuffix(ref, "/"+typed) && !strings.HasPrefix(ref, "origin/")) && !slices.Contains(found, ref) {
+			found = append(found, ref)
+		}
+	}
+	return alike.Only(found)
+}

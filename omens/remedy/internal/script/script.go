@@ -1,0 +1,243 @@
+// Package script finds the commands of a line, and where each word of them stands.
+package script
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"possessed/internal/cmdline"
+)
+
+const (
+	maxBrackets = 500 // the parser recurses
+	maxCommands = 200
+	maxDepth    = 4
+)
+
+// A Command is one program with its arguments. A wrapper such as sudo is a command of its own.
+type Command struct {
+	Name  string // without its folder
+	Words []Word // the program, then its arguments
+	// Reads and Writes are the files of its redirections.
+	Reads, Writes []Word
+	// Dir is where it ran, or "" if that cannot be told.
+	Dir string
+	// Lead is where a step joined with && can go before it, or -1.
+	Lead int
+	// End is the end of the statement that it is part of.
+	End int
+	// Guarded means that the line expects it to fail at times, as in "a || b".
+	Guarded bool
+	// Wrapper means that it runs the next command.
+	Wrapper bool
+}
+
+// A Shell is the state in which a line started.
+type Shell struct {
+	Dir     string
+	Getenv  func(string) string
+	Aliases map[string]string
+}
+
+// Parse returns the commands of a line in bash's or zsh's syntax, or none if it is in neither.
+func Parse(line string, shell Shell) []*Command {
+	if strings.Count(line, "(")+strings.Count(line, "{") > maxBrackets {
+		return nil
+	}
+	p := parser{Shell: shell, line: line}
+	p.script(len(line), place{})
+	return p.commands
+}
+
+type parser struct {
+	Shell
+	line     string
+	commands []*Command
+}
+
+// A place is what a command inherits from the syntax around it.
+type place struct {
+	base, depth, end int
+	within           byte // the quote around a script given to a shell
+	lead             int
+	piped, guarded   bool
+	unled            bool
+}
+
+func (p *parser) script(end int, at place) {
+	for _, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
+		if file, err := syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(p.line[at.base:end]), ""); err == nil {
+			p.walk(file, at)
+			return
+		}
+	}
+}
+
+func (p *parser) walk(root syntax.Node, at place) {
+	syntax.Walk(root, func(node syntax.Node) bool {
+		if node == root {
+			return true
+		}
+		switch node := node.(type) {
+		case *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst:
+			dir := p.Dir
+			p.walk(node, at)
+			p.Dir = dir
+			return false
+		case *syntax.Stmt:
+			inner := at
+			if clause, ok := root.(*syntax.IfClause); ok && slices.Contains(clause.Cond, node) {
+				inner.guarded = true
+			}
+			p.statement(node, inner)
+			return false
+		}
+		return true
+	})
+}
+
+func (p *parser) statement(stmt *syntax.Stmt, at place) {
+	if len(p.commands) >= maxCommands {
+		return
+	}
+	if !at.piped {
+		at.lead = at.base + int(stmt.Pos().Offset())
+	}
+	at.end = max(at.end, at.base+int(stmt.End().Offset()))
+	at.unled = at.unled || stmt.Negated
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.BinaryCmd:
+		left, right := at, at
+		switch cmd.Op {
+		case syntax.Pipe, syntax.PipeAll:
+			left.piped, right.piped = true, true
+		case syntax.OrStmt:
+			left.guarded, right.unled = true, true
+		}
+		p.statement(cmd.X, left)
+		p.statement(cmd.Y, right)
+	case *syntax.CallExpr:
+		inner := at
+		inner.piped, inner.unled = false, false
+		p.walk(cmd, inner)
+		p.call(stmt, cmd, at)
+	default:
+		at.piped, at.unled = false, false
+		p.walk(stmt, at)
+	}
+}
+
+func (p *parser) call(stmt *syntax.Stmt, call *syntax.CallExpr, at place) {
+	var words []Word
+	for _, arg := range call.Args {
+		words = append(words, p.word(arg, at))
+	}
+	if len(words) == 0 {
+		return
+	}
+	words = p.unalias(words)
+	whole := Command{Dir: p.Dir, Lead: at.lead, End: at.end, Guarded: at.guarded}
+	if at.unled || cmdline.In(words[0].Text, "and or not") {
+		whole.Lead = -1
+	}
+	for _, redirect := range stmt.Redirs {
+		switch redirect.Op {
+		case syntax.RdrIn:
+			whole.Reads = append(whole.Reads, p.word(redirect.Word, at))
+		case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll:
+			whole.Writes = append(whole.Writes, p.word(redirect.Word, at))
+		}
+	}
+	var last *Command
+	for _, part := range unwrap(words) {
+		if last != nil {
+			last.Wrapper = true
+		}
+		command := whole
+		command.Name, command.Words = filepath.Base(part[0].Text), part
+		last = &command
+		p.commands = append(p.commands, last)
+	}
+	p.follow(last, at)
+}
+
+// follow takes note of a change of folder, and reads a script given to a shell.
+func (p *parser) follow(c *Command, at place) {
+	final := c.Words[len(c.Words)-1]
+	switch {
+	case cmdline.In(c.Name, "cd pushd popd"):
+		if len(c.Words) == 1 || !final.Known || final.Text == "-" {
+			p.Dir = ""
+		} else {
+			p.Dir = c.Path(final.Text)
+		}
+	case len(c.Words) == 2 && c.Name == "eval",
+		len(c.Words) > 2 && cmdline.In(c.Name, "sh bash zsh dash") && strings.HasSuffix(c.Words[len(c.Words)-2].Text, "c"):
+		if raw := final.Raw; at.depth < maxDepth && len(raw) > 2 && strings.ContainsAny(raw[:1], `'"`) && raw[1:len(raw)-1] == final.Text {
+			dir := p.Dir
+			p.script(final.End-1, place{base: final.Start + 1, depth: at.depth + 1, within: raw[0], end: at.end, guarded: at.guarded})
+			p.Dir = dir
+		}
+	}
+}
+
+// unalias puts an alias's words in its place. They stand nowhere in the line.
+func (p *parser) unalias(words []Word) []Word {
+	phrases := cmdline.Split(p.Aliases[words[0].Raw])
+	if len(phrases) != 1 {
+		return words
+	}
+	var meaning []Word
+	for _, word := range phrases[0].Words {
+		meaning = append(meaning, Word{Text: word.Text, Known: true, Start: words[0].End, End: words[0].End})
+	}
+	return append(meaning, words[1:]...)
+}
+
+// unwrap cuts words at the start of each program that a wrapper runs.
+func unwrap(words []Word) [][]Word {
+	var quoted strings.Builder
+	for _, word := range words {
+		quoted.WriteString("'" + strings.ReplaceAll(word.Text, "'", "_") + "' ")
+	}
+	calls := cmdline.Parse(quoted.String(), nil)
+	if len(calls) == 0 || len(calls[0].Via) == 0 {
+		return [][]Word{words}
+	}
+	program := len(words) - len(calls[0].Args) - 1
+	var parts [][]Word
+	from, via := 0, calls[0].Via[1:]
+	for i := 1; i <= program; i++ {
+		if inner := len(via) > 0 && filepath.Base(words[i].Text) == via[0]; inner || i == program {
+			parts, from = append(parts, words[from:i]), i
+			via = via[min(1, len(via)):]
+		}
+	}
+	return append(parts, words[from:])
+}
+
+// Args returns the words after the program.
+func (c *Command) Args() []Word { return c.Words[1:] }
+
+// Path returns the absolute form of a name given to the command, or "" if that cannot be told.
+func (c *Command) Path(name string) string {
+	switch {
+	case filepath.IsAbs(name):
+		return filepath.Clean(name)
+	case c.Dir == "":
+		return ""
+	}
+	return filepath.Join(c.Dir, name)
+}
+
+// Call returns the command without its places.
+func (c *Command) Call() *cmdline.Call {
+	call := &cmdline.Call{Name: c.Name, Path: c.Words[0].Text}
+	for _, word := range c.Args() {
+		call.Args = append(call.Args, word.Text)
+	}
+	return call
+}

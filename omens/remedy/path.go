@@ -1,0 +1,311 @@
+package remedy
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"possessed/internal/cmdline"
+	"possessed/omens/remedy/internal/alike"
+	"possessed/omens/remedy/internal/script"
+)
+
+const (
+	// maxEntries is the size of the largest folder in which names are compared.
+	maxEntries = 20000
+	// maxSearched is how many folders are searched for a file that is somewhere else.
+	maxSearched = 200
+)
+
+func entries(dir string) []string {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil
+	}
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer f.Close() //nolint:errcheck // only read
+	names, _ := f.Readdirnames(maxEntries)
+	if len(names) == maxEntries {
+		return nil
+	}
+	return names
+}
+
+func (c *suspect) mode(name string) (fs.FileMode, bool) {
+	info, err := os.Stat(c.Path(name))
+	if err != nil || name == "" {
+		return 0, false
+	}
+	return info.Mode(), true
+}
+
+func (c *suspect) exists(name string) bool {
+	_, err := os.Lstat(c.Path(name))
+	return err == nil && name != ""
+}
+
+func (c *suspect) isFile(name string) bool {
+	mode, ok := c.mode(name)
+	return ok && mode.IsRegular()
+}
+
+func (c *suspect) isFolder(name string) bool {
+	mode, ok := c.mode(name)
+	return ok && mode.IsDir()
+}
+
+func (c *suspect) isExecutable(name string) bool {
+	mode, _ := c.mode(name)
+	return mode&0o111 != 0
+}
+
+// A mention is a file that a command names, alone or after a flag and an equals sign.
+type mention struct {
+	word         script.Word
+	prefix, name string
+	// made means that the command would create or replace it.
+	made bool
+}
+
+// missing returns the number of the line that says a file is not there, or -1.
+func (c *suspect) missing(name string) int {
+	if c.Path(name) == "" || name == "" || c.exists(name) {
+		return -1
+	}
+	forms := []string{name, filepath.Clean(name), c.Path(name), "./" + name}
+	return slices.IndexFunc(c.said, func(line string) bool {
+		named := slices.ContainsFunc(forms, func(form string) bool { return names(line, form) }) || names(line, c.physical(name))
+		return named && (wording().absent.in(line) || c.foreign() && signer(line) != "")
+	})
+}
+
+// physical returns a name's absolute form with the links in the command's folder followed.
+func (c *suspect) physical(name string) string {
+	if !strings.Contains(c.Output, "/"+filepath.Base(name)) {
+		return ""
+	}
+	dir, _ := filepath.EvalSymlinks(c.Path("."))
+	return filepath.Join(dir, name)
+}
+
+// foreign reports whether messages may be in a language other than English.
+func (c *suspect) foreign() bool {
+	for _, name := range []string{"LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"} {
+		if value := c.system.Getenv(name); value != "" {
+			return !strings.HasPrefix(value, "en") && !strings.HasPrefix(value, "C") && value != "POSIX"
+		}
+	}
+	return false
+}
+
+// missingFiles returns the files that the command names and was told are not there.
+func (c *suspect) missingFiles() []mention {
+	var all []mention
+	if strings.Contains(c.Words[0].Text, "/") {
+		all = append(all, mention{word: c.Words[0], name: c.Words[0].Text})
+	}
+	args := c.Args()
+	for i, word := range args {
+		m := mention{word: word, name: word.Text}
+		flag := c.Words[i].Text
+		if name, value, ok := strings.Cut(word.Text, "="); ok && (word.IsFlag() || c.Name == "dd") {
+			m.prefix, m.name, flag = name+"=", value, name
+		} else if word.IsFlag() {
+			continue
+		}
+		copies := cmdline.In(c.Name, "cp mv ln install rsync scp") || c.Name == "git" && args[0].Text == "mv"
+		m.made = cmdline.In(c.Name, "touch mkdir tee mkfifo") || copies && i == len(args)-1 || cmdline.In(flag, "-o -O --output --out -out --outfile of") ||
+			c.Name == "tar" && i > 0 && strings.HasSuffix(flag, "f") && strings.Contains(args[0].Text, "c") && !strings.HasPrefix(args[0].Text, "--") ||
+			c.Name == "zip" && c.saysText("output file")
+		all = append(all, m)
+	}
+	for _, word := range c.Reads {
+		all = append(all, mention{word: word, name: word.Text})
+	}
+	for _, word := range c.Writes {
+		all = append(all, mention{word: word, name: word.Text, made: true})
+	}
+	return slices.DeleteFunc(all, func(m mention) bool { return !m.word.Known || c.missing(m.name) < 0 })
+}
+
+// mistypedPath mends the name of a file that is not there.
+func mistypedPath(c *suspect) *fix {
+	missing := c.missingFiles()
+	if f := c.unquotedName(missing); f != nil {
+		return f
+	}
+	for _, m := range missing {
+		name, last := m.name, ""
+		if m.made { // the file need not exist, and must not be one that does
+			name, last = filepath.Split(m.name)
+		}
+		meant := c.mendPath(name)
+		if meant == "" && !m.made && m.word.Start != c.Words[0].Start {
+			meant = c.elsewhere(name)
+		}
+		if meant == "" || m.made && last != "" && c.exists(meant+last) || c.Name == "cd" && !c.isFolder(meant) ||
+			slices.ContainsFunc(c.Args(), func(other script.Word) bool { return other.Text == meant+last }) {
+			continue
+		}
+		if strings.HasPrefix(meant, "-") {
+			meant = "./" + meant
+		}
+		return guess(m.word, m.prefix+meant+last)
+	}
+	return nil
+}
+
+// unquotedName mends a name with spaces that the shell took for several.
+func (c *suspect) unquotedName(missing []mention) *fix {
+	args := c.Args()
+	if len(missing) == 0 && !c.saysText("too many arguments") && !c.saysText("Too many args") && !c.saysText("string not in pwd") {
+		return nil
+	}
+	for from, first := range args {
+		name := first.Text
+		for _, last := range args[from+1 : min(len(args), from+6)] {
+			if name += " " + last.Text; c.exists(name) && !c.exists(first.Text) {
+				if f := span(first, last, first.Quote(name)); f != nil {
+					f.guess = true
+					return f
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// mendPath returns the existing path that differs from name by a slip in a part or two, or "".
+func (c *suspect) mendPath(name string) string {
+	parts, slips := strings.Split(name, "/"), 0
+	for i, part := range parts {
+		dir := strings.Join(parts[:i], "/") + "/"
+		if i == 0 {
+			dir = "./"
+		}
+		if part == "" || c.exists(dir+part) {
+			continue
+		}
+		if strings.ContainsAny(part, "*?[") {
+			if found, _ := filepath.Glob(c.Path(strings.Join(parts, "/"))); len(found) == 0 {
+				return ""
+			}
+			break
+		}
+		folder := i < len(parts)-1 || c.Name == "cd"
+		var candidates []string
+		for _, entry := range entries(c.Path(dir)) {
+			if isSlipOfFile(part, entry) && (!folder || c.isFolder(dir+entry)) {
+				candidates = append(candidates, entry)
+			}
+		}
+		if len(candidates) > 1 { // a clear winner, such as one of letter case
+			if best := alike.Only(alike.Slips(part, candidates)); best != "" && alike.Distance(part, best) <= alike.Swap {
+				candidates = []string{best}
+			}
+		}
+		if parts[i], slips = alike.Only(candidates), slips+1; parts[i] == "" || slips > 2 {
+			return ""
+		}
+	}
+	if slips == 0 {
+		return ""
+	}
+	return strings.Join(parts, "/")
+}
+
+// isSlipOfFile is stricter than alike.Slip: report-1.txt and main.c are no slips for report-2.txt and main.h.
+func isSlipOfFile(typed, name string) bool {
+	if strings.EqualFold(typed, name) || "."+typed == name {
+		return true
+	}
+	stem, ending := splitEnding(typed)
+	otherStem, otherEnding := splitEnding(name)
+	switch {
+	case stem == otherStem && ending == "":
+		return !strings.Contains(otherEnding, ".") || strings.HasPrefix(otherEnding, "tar.")
+	case stem == otherStem:
+		cost, ok := alike.Slip(ending, otherEnding)
+		return slices.Contains(alike.Kin(alike.Endings, ending), otherEnding) || ending == "tar" && strings.HasPrefix(otherEnding, "tar.") ||
+			ok && (cost <= alike.Swap || !cmdline.In(ending, commonEndings))
+	case alike.Digits(typed) != alike.Digits(name):
+		return false
+	case ending != otherEnding:
+		return strings.ReplaceAll(typed, ",", ".") == name || typed == strings.ReplaceAll(name, ".", "")
+	}
+	// A word of one or two letters is a label, as in part-a.
+	words, others := alike.Words(stem), alike.Words(otherStem)
+	if len(words) == len(others) && len(words) > 1 {
+		for i, word := range words {
+			if _, ok := alike.Slip(word, others[i]); word != others[i] && !ok {
+				return false
+			}
+		}
+	}
+	_, ok := alike.Slip(stem, otherStem)
+	return ok
+}
+
+const commonEndings = "c cc cpp css csv go h hpp html java js json jsonl jsx log md o py pyc pyi rs scss sh sql toml ts tsv tsx txt xml yaml yml"
+
+func splitEnding(name string) (stem, ending string) {
+	at := strings.LastIndexByte(name, '.')
+	if at <= 0 {
+		return name, ""
+	}
+	if strings.HasSuffix(name[:at], ".tar") {
+		at -= len(".tar")
+	}
+	return name[:at], name[at+1:]
+}
+
+// elsewhere returns the only place near the command's folder that has a file of this very name, or "".
+func (c *suspect) elsewhere(name string) string {
+	name = filepath.Clean(name)
+	if filepath.IsAbs(name) || strings.HasPrefix(name, "..") || !strings.ContainsAny(name, "./") && c.Name != "cd" {
+		return ""
+	}
+	// Typed as from the folder above.
+	if head, rest, ok := strings.Cut(name, "/"); ok && head == filepath.Base(c.Path(".")) && c.exists(rest) {
+		return rest
+	}
+	var found []string
+	queue := []string{"."}
+	for i := 0; i < len(queue); i++ {
+		if i == maxSearched || c.ctx.Err() != nil {
+			return ""
+		}
+		if candidate := filepath.Join(queue[i], name); c.exists(candidate) {
+			found = append(found, candidate)
+		}
+		if strings.Count(queue[i], "/") == 2 {
+			continue
+		}
+		for _, entry := range c.subfolders(queue[i]) {
+			if entry[0] != '.' && !cmdline.In(entry, "node_modules vendor venv target __pycache__") {
+				queue = append(queue, filepath.Join(queue[i], entry))
+			}
+		}
+	}
+	return alike.Only(found)
+}
+
+func (c *suspect) subfolders(dir string) []string {
+	f, err := os.Open(c.Path(dir))
+	if err != nil {
+		return nil
+	}
+	defer f.Close() //nolint:errcheck // only read
+	all, _ := f.ReadDir(maxEntries)
+	var folders []string
+	for _, entry := range all {
+		if entry.IsDir() {
+			folders = append(folders, entry.Name())
+		}
+	}
+	return folders
+}

@@ -1,0 +1,174 @@
+package remedy
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"possessed/internal/cmdline"
+	"possessed/omens/remedy/internal/alike"
+	"possessed/omens/remedy/internal/manual"
+)
+
+// everydayPrograms outrank the thousands of others that are spelt much like them.
+const everydayPrograms = `apt apt-get awk basename bash brew cargo cat cd chmod chown clang clear cmake code cp curl cut date df diff dig dirname docker du echo
+	env exit export file find free gcc gh git go grep gunzip gzip head helm history hostname htop java javac jq kubectl less ln ls make man mkdir more mv nano node
+	npm npx nvim open openssl paste patch perl ping pip pip3 pnpm printf ps pwd pytest python python3 rg rsync ruby rustc scp sed seq sh sleep sort source sqlite3
+	ssh stat systemctl tail tar tee terraform tmux top touch tr tree uname uniq unzip vi vim watch wc wget which whoami xargs yarn zip`
+
+// famousPrograms are real names. One that is not found is not installed, and no slip.
+const famousPrograms = everydayPrograms + ` ack ag ant apk atop aws az bat black btop bun bundle cal ccat cloc conda deno dnf dart eza exa fd fish flake8 fzf gawk
+	gdb gem ghc gradle hg host http ipython irb isort jest just kind ksh lldb lsd lua mix mosh mtr mvn mypy mysql nc ncdu nix nl nmap nvm pacman php pipx podman
+	poetry psql pv rake rar rpm ruff sbt scala sd snap svn swift tcc tig tldr tox tsc tsx uv uvx vite xh yay yq yum zig zsh`
+
+var builtins = sync.OnceValue(func() []string {
+	return strings.Fields("alias bg cd command echo eval exec exit export fg history jobs kill popd printf pushd pwd read set source test type ulimit umask unalias unset wait")
+})
+
+// mistypedProgram mends the name of a program that was not found.
+func mistypedProgram(c *suspect) *fix {
+	word := c.Words[0]
+	name := word.Text
+	if !word.Known || strings.Contains(name, "/") || slices.Contains(builtins(), name) || !c.notFound(name) || c.system.Which(name) != "" {
+		return nil
+	}
+	if cmdline.In(name, "$ % ❯") && len(c.Args()) > 0 && word.Raw != "" { // pasted with its prompt
+		return &fix{start: word.Start, end: c.Args()[0].Start}
+	}
+	if c.isFile(name) && c.isExecutable(name) {
+		return respell(word, "./"+name)
+	}
+	if c.isFile(name) {
+		if runner := c.runnerFor(name); runner != "" {
+			return span(word, word, runner+" "+word.Raw)
+		}
+	}
+	for _, dir := range []string{"node_modules/.bin/", ".venv/bin/", "venv/bin/"} {
+		if c.isFile(dir+name) && c.isExecutable(dir+name) {
+			return respell(word, dir+name)
+		}
+	}
+	for _, other := range alike.Kin(alike.Programs, name) {
+		if c.runnable(other) {
+			return respell(word, other)
+		}
+	}
+	if cmdline.In(name, famousPrograms) {
+		return nil
+	}
+	if meant := c.likeliestProgram(name); meant != "" {
+		return respell(word, meant)
+	}
+	return c.missingSpace()
+}
+
+func (c *suspect) notFound(name string) bool {
+	return slices.ContainsFunc(c.lines, func(line string) bool {
+		return names(line, name) && (wording().program.in(line) || c.Status == 127 && isShell(signer(line)))
+	})
+}
+
+func (c *suspect) runnable(name string) bool {
+	return slices.Contains(builtins(), name) || c.Aliases[name] != "" || c.system.Which(name) != ""
+}
+
+func (c *suspect) likeliestProgram(typed string) string {
+	names := slices.Concat(builtins(), slices.Collect(maps.Keys(c.Aliases)))
+	for _, dir := range c.system.Folders() {
+		names = append(names, entries(dir)...)
+	}
+	slices.Sort(names)
+	const obscurity = 4
+	var best []string
+	least := 1 << 10
+	for _, name := range slices.Compact(names) {
+		cost, ok := alike.Slip(typed, name)
+		if !ok && len(typed) == 3 && typed[2:]+typed[:2] == name && cmdline.In(name, everydayPrograms) {
+			cost, ok = alike.Stray, true
+		}
+		if !ok || !c.runnable(name) || alike.Digits(typed) != "" && alike.Digits(typed) != alike.Digits(name) {
+			continue
+		}
+		if !cmdline.In(name, everydayPrograms+" "+destroyers) && c.Aliases[name] == "" {
+			// Many real programs are another's name with one letter more or less.
+			if cost > alike.Swap && (len(typed) < 6 || cost > alike.Stray) {
+				continue
+			}
+			cost += obscurity
+		}
+		switch {
+		case cost < least:
+			best, least = []string{name}, cost
+		case cost == least:
+			best = append(best, name)
+		}
+	}
+	if len(best) > 1 && len(best) <= 3 && len(c.Args()) > 0 {
+		best = slices.DeleteFunc(best, func(name string) bool { return !c.hasSubcommand(name, c.Args()[0].Text) })
+	}
+	if len(best) == 0 {
+		for _, name := range []string{"python", "pip"} { // a slip for a name that is itself not installed
+			if _, ok := alike.Slip(typed, name); ok && c.runnable(name+"3") {
+				return name + "3"
+			}
+		}
+	}
+	return alike.Only(best)
+}
+
+func (c *suspect) hasSubcommand(program, word string) bool {
+	return slices.Contains(c.system.Lookup(c.ctx, manual.Question{Program: program})[0].Commands, word)
+}
+
+// missingSpace mends "cd..", "ls-l", "gitstatus" and "gi tstatus".
+func (c *suspect) missingSpace() *fix {
+	word := c.Words[0]
+	for cut := min(len(word.Text)-1, 10); cut >= 2 && word.Raw == word.Text; cut-- {
+		program, rest := word.Text[:cut], word.Text[cut:]
+		if !cmdline.In(program, everydayPrograms) || !c.runnable(program) {
+			continue
+		}
+		if rest == ".." || rest[0] == '-' && len(rest) > 1 && (len(rest) <= 4 || rest[1] == '-') || c.hasSubcommand(program, rest) {
+			return span(word, word, program+" "+rest)
+		}
+		if rest[0] == '-' && c.hasSubcommand(program, rest[1:]) {
+			return span(word, word, program+" "+rest[1:])
+		}
+	}
+	if len(c.Args()) > 0 {
+		next := c.Args()[0]
+		if len(next.Raw) > 1 && next.Raw == next.Text && cmdline.In(word.Text+next.Text[:1], everydayPrograms) && c.hasSubcommand(word.Text+next.Text[:1], next.Text[1:]) {
+			return span(word, next, word.Text+next.Text[:1]+" "+next.Text[1:])
+		}
+	}
+	return nil
+}
+
+// notExecutable mends the running of a script that lacks the permission.
+func notExecutable(c *suspect) *fix {
+	word := c.Words[0]
+	if !strings.Contains(word.Text, "/") || !c.isFile(word.Text) || c.isExecutable(word.Text) ||
+		!slices.ContainsFunc(c.lines, func(line string) bool {
+			return names(line, word.Text) && (wording().denied.in(line) || c.Status == 126)
+		}) {
+		return nil
+	}
+	if head := readHead(c.Path(word.Text), 4); strings.HasPrefix(head, "#!") || head == "\x7fELF" {
+		return c.first("chmod +x", filepath.Clean(word.Text))
+	}
+	if runner := c.runnerFor(word.Text); runner != "" {
+		return span(word, word, runner+" "+word.Raw)
+	}
+	return nil
+}
+
+// runnerFor returns the installed interpreter for a script, by its ending, or "".
+func (c *suspect) runnerFor(file string) string {
+	runner := map[string]string{".sh": "bash", ".py": "python3", ".js": "node", ".mjs": "node", ".rb": "ruby", ".pl": "perl"}[filepath.Ext(file)]
+	if runner == "" || !c.runnable(runner) {
+		return ""
+	}
+	return runner
+}

@@ -1,0 +1,59 @@
+package remedy
+
+import (
+	"slices"
+
+	"possessed/internal/cmdline"
+	"possessed/omens/remedy/internal/alike"
+	"possessed/omens/remedy/internal/manual"
+	"possessed/omens/remedy/internal/script"
+)
+
+// mistypedSubcommand mends a subcommand that the program does not have.
+func mistypedSubcommand(c *suspect) *fix {
+	w := wording()
+	refused := func(word script.Word) bool { return !word.IsFlag() && c.about(w.command, word.Text) >= 0 }
+	if !slices.ContainsFunc(c.Args(), refused) && !c.showedUsage() && !c.saysText("nknown command") && !c.saysText("nknown subcommand") {
+		return versionAsOperand(c)
+	}
+	levels := c.manuals()
+	level := levels[len(levels)-1]
+	if level.Operand < 0 {
+		return nil
+	}
+	word := c.Args()[level.Operand]
+	if slices.Contains(level.Commands, word.Text) || c.refused != "" || !refused(word) && (c.exists(word.Text) || c.says(w.absent) && c.about(w.absent, word.Text) >= 0) {
+		return nil
+	}
+	commands := level.Commands
+	if refused(word) {
+		line := c.about(w.command, word.Text)
+		commands = slices.Concat(commands, level.Terms, manual.Listed(c.offer(line)), slices.DeleteFunc(c.hints(), func(hint string) bool { return hint == c.Name }))
+		commands = slices.DeleteFunc(commands, func(name string) bool { return name == word.Text })
+	}
+	if slips := alike.Slips(word.Text, commands); len(slips) > 0 {
+		if hinted := slices.DeleteFunc(slices.Clone(slips), func(name string) bool { return !slices.Contains(c.hints(), name) }); len(hinted) > 0 {
+			slips = hinted
+		}
+		return respell(word, alike.Only(slips))
+	}
+	if !refused(word) {
+		return nil
+	}
+	if kin := alike.FirstKin(alike.Commands, word.Text, commands); kin != "" {
+		return respell(word, kin)
+	}
+	if flag := level.Flag("--" + word.Text); flag != nil && flag.Takes <= manual.None {
+		return respell(word, "--"+word.Text)
+	}
+	longer := slices.DeleteFunc(cutOrPadded(word.Text, level.Commands), func(name string) bool { return len(name) < len(word.Text) })
+	return respell(word, alike.Only(longer))
+}
+
+// versionAsOperand mends "node version", which looks for a file.
+func versionAsOperand(c *suspect) *fix {
+	if len(c.Args()) != 1 || c.Args()[0].Text != "version" || c.missing(c.Args()[0].Text) < 0 || cmdline.In(c.Name, viewers+" ls cd") || c.manualFor(0).Flag("--version") == nil {
+		return nil
+	}
+	return respell(c.Args()[0], "--version")
+}

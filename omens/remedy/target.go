@@ -1,0 +1,147 @@
+package remedy
+
+import (
+	"encoding/json"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"possessed/internal/cmdline"
+	"possessed/omens/remedy/internal/alike"
+	"possessed/omens/remedy/internal/manual"
+)
+
+// mistypedTarget mends a name that the project defines: a make target, a package's script or a Python module.
+func mistypedTarget(c *suspect) *fix {
+	switch {
+	case cmdline.In(c.Name, "make gmake"):
+		return makeTarget(c)
+	case cmdline.In(c.Name, "npm pnpm yarn bun"):
+		return packageScript(c)
+	case manual.Family(c.Name) == "python":
+		return pythonModule(c)
+	}
+	return nil
+}
+
+// readHead returns the start of a regular file, or "".
+func readHead(file string, size int64) string {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return ""
+	}
+	defer f.Close() //nolint:errcheck // only read
+	data, _ := io.ReadAll(io.LimitReader(f, size))
+	return strings.TrimPrefix(string(data), "\ufeff")
+}
+
+const maxProjectFile = 1 << 20
+
+// valueOf returns the argument after the first of some flags, or else fallback.
+func (c *suspect) valueOf(flags, fallback string) string {
+	for i, word := range c.Args()[:max(0, len(c.Args())-1)] {
+		if cmdline.In(word.Text, flags) {
+			return c.Args()[i+1].Text
+		}
+	}
+	return fallback
+}
+
+// makeTarget reads the makefile itself: make would run its $(shell ...) to list targets.
+func makeTarget(c *suspect) *fix {
+	for _, word := range c.Args() {
+		if !c.saysText("No rule to make target '"+word.Text+"'.") && !c.saysText("how to make "+word.Text+".") {
+			continue
+		}
+		var targets []string
+		dir := c.Path(c.valueOf("-C --directory", "."))
+		files := []string{c.valueOf("-f --file", "GNUmakefile"), "makefile", "Makefile"}
+		for i := 0; i < min(len(files), 20) && dir != ""; i++ {
+			for line := range strings.Lines(readHead(filepath.Join(dir, files[i]), maxProjectFile)) {
+				if included, ok := strings.CutPrefix(strings.TrimPrefix(line, "-"), "include "); ok {
+					files = append(files, strings.Fields(included)...)
+				}
+				if head, rest, ok := strings.Cut(line, ":"); ok && !strings.ContainsAny(head, "\t=#$%") && !strings.HasPrefix(strings.TrimLeft(rest, ":"), "=") {
+					targets = append(targets, strings.Fields(head)...)
+				}
+			}
+		}
+		return guess(word, alike.Only(alike.Slips(word.Text, targets)))
+	}
+	return nil
+}
+
+func packageScript(c *suspect) *fix {
+	for i, word := range c.Args() {
+		missing := slices.ContainsFunc(c.said, func(line string) bool {
+			return names(line, word.Text) && (strings.Contains(strings.ToLower(line), "missing script") || strings.Contains(line, "not found"))
+		})
+		unknown := i == 0 && c.about(wording().command, word.Text) >= 0
+		if !missing && !unknown {
+			continue
+		}
+		var project struct{ Scripts map[string]any }
+		for dir := c.Path(c.valueOf("--prefix -C", ".")); len(dir) > 1; dir = filepath.Dir(dir) {
+			if json.Unmarshal([]byte(readHead(filepath.Join(dir, "package.json"), maxProjectFile)), &project) == nil {
+				break
+			}
+		}
+		scripts := slices.Sorted(maps.Keys(project.Scripts))
+		if unknown && slices.Contains(scripts, word.Text) {
+			return span(word, word, "run "+word.Raw)
+		}
+		if missing {
+			return guess(word, alike.Only(alike.Slips(word.Text, scripts)))
+		}
+	}
+	return nil
+}
+
+// pythonModule looks beside the interpreter, which signs the complaint with its own path.
+func pythonModule(c *suspect) *fix {
+	at := slices.IndexFunc(c.Call().Args, func(arg string) bool { return arg == "-m" }) + 1
+	line := slices.IndexFunc(c.said, func(line string) bool {
+		return strings.HasPrefix(line, "/") && (strings.Contains(line, "No module named") || strings.Contains(line, "module specification"))
+	})
+	if at == 0 || at == len(c.Args()) || line < 0 {
+		return nil
+	}
+	word := c.Args()[at]
+	if module, ok := strings.CutSuffix(word.Text, ".py"); ok && c.isFile(word.Text) {
+		return respell(word, strings.ReplaceAll(module, "/", "."))
+	}
+	python, _, _ := strings.Cut(c.said[line], ": ")
+	target, _ := filepath.EvalSymlinks(python)
+	roots := []string{c.Path(".")}
+	for _, file := range []string{python, target} {
+		for _, pattern := range []string{"python3*", "python3*/*-packages"} {
+			found, _ := filepath.Glob(filepath.Join(filepath.Dir(file), "..", "lib", pattern))
+			roots = append(roots, found...)
+		}
+	}
+	parts := strings.Split(word.Text, ".")
+	for i, part := range parts {
+		var modules []string
+		for _, root := range roots {
+			for _, name := range entries(filepath.Join(root, filepath.Join(parts[:i]...))) {
+				if name = strings.TrimSuffix(name, ".py"); root != "" && !strings.Contains(name, ".") {
+					modules = append(modules, name)
+				}
+			}
+		}
+		if slices.Contains(modules, part) {
+			continue
+		}
+		// A module that is only not installed is no slip.
+		if parts[i] = alike.Only(alike.Slips(part, modules)); parts[i] == "" || i == 0 && cmdline.In(part, famousPrograms+" build") {
+			return nil
+		}
+	}
+	return guess(word, strings.Join(parts, "."))
+}

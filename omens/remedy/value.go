@@ -1,0 +1,136 @@
+package remedy
+
+import (
+	"slices"
+	"strings"
+
+	"possessed/omens/remedy/internal/alike"
+	"possessed/omens/remedy/internal/manual"
+)
+
+// badValue mends the value of a flag that takes one of a few.
+func badValue(c *suspect) *fix {
+	if !c.says(wording().value) {
+		return nil
+	}
+	for _, i := range c.flags() {
+		word := c.Args()[i]
+		name, value, joined := strings.Cut(word.Text, "=")
+		if joined {
+			if f := c.mendValue(i, i, name, value); f != nil {
+				return f
+			}
+			continue
+		}
+		if i+1 < len(c.Args()) && !c.Args()[i+1].IsFlag() {
+			if f := c.mendValue(i, i+1, name, c.Args()[i+1].Text); f != nil {
+				return f
+			}
+		}
+		if len(name) > 3 && name[1] != '-' && c.about(wording().value, name[2:]) >= 0 {
+			if f := c.mendValue(i, i, name[:2], name[2:]); f != nil {
+				return f
+			}
+		}
+	}
+	return nil
+}
+
+// mendValue tries one flag, whose value ends the argument at.
+func (c *suspect) mendValue(flag, at int, name, value string) *fix {
+	word := c.Args()[at]
+	parts := strings.Split(value, ",")
+	for i, part := range parts {
+		line := c.valueRefused(name, part, len(parts) == 1)
+		if line < 0 || part == "" || isNumber(part) || at != flag && c.exists(part) {
+			continue
+		}
+		listed := slices.DeleteFunc(manual.Listed(c.offer(line)), func(choice string) bool { return choice == part })
+		meant := alike.Only(alike.Slips(part, c.hints()))
+		if meant == "" {
+			meant = closestValue(part, listed)
+		}
+		if known := c.manualFor(flag).Flag(name); meant == "" && known != nil && known.Takes != manual.None && !slices.Contains(known.Choices(), part) {
+			meant = closestValue(part, known.Choices())
+		}
+		if meant != "" {
+			parts[i] = meant
+			return respell(word, strings.TrimSuffix(word.Text, value)+strings.Join(parts, ","))
+		}
+	}
+	return nil
+}
+
+// valueRefused returns the number of the line that refuses a flag's value, or -1. Some name only the flag.
+func (c *suspect) valueRefused(name, value string, alone bool) int {
+	return slices.IndexFunc(c.said, func(line string) bool {
+		if !wording().value.in(line) {
+			return false
+		}
+		if names(line, value) {
+			return !strings.Contains(line, name+"="+value) || !wording().flag.in(line) || strings.Contains(line, "value")
+		}
+		return alone && len(name) > 2 && (names(line, name) || names(line, strings.TrimLeft(name, "-"))) && (!wording().flag.in(line) || strings.Contains(line, "argument to"))
+	})
+}
+
+// offer returns the part of a complaint that may list what would do.
+func (c *suspect) offer(line int) string {
+	const maxLines = 40
+	text := strings.Join(c.said[line:min(len(c.said), line+maxLines)], "\n")
+	for _, end := range []string{"\nUsage", "\nusage", "\nTry ", "\nFor more"} {
+		text, _, _ = strings.Cut(text, end)
+	}
+	lower := strings.ToLower(text)
+	for _, cue := range []string{"valid arg", "valid val", "valid opt", "valid choices", "choose", "choices", "possible", "one of", "must be", "expected", "available", "supported", "allowed"} {
+		for from := 0; len(lower) == len(text); {
+			at := strings.Index(lower[from:], cue)
+			if at < 0 {
+				break
+			}
+			if from += at + len(cue); !strings.HasSuffix(lower[:from-len(cue)], "n") { // not "invalid" or "unexpected"
+				return text[from:]
+			}
+		}
+	}
+	return ""
+}
+
+func closestValue(typed string, choices []string) string {
+	if slips := alike.Slips(typed, choices); len(slips) > 0 {
+		return alike.Only(slips)
+	}
+	if kin := alike.FirstKin(alike.Values, typed, choices); kin != "" {
+		return kin
+	}
+	return alike.Only(cutOrPadded(typed, choices))
+}
+
+// cutOrPadded returns the names that typed is the start of, as warn of warning, or that it starts with, as iso8601 with iso.
+func cutOrPadded(typed string, names []string) []string {
+	var found []string
+	for _, name := range names {
+		if min(len(name), len(typed)) >= 3 && name != typed && (strings.HasPrefix(name, typed) || strings.HasPrefix(typed, name)) && !slices.Contains(found, name) {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+// ownHint takes the program's word for it, when it refuses an argument and offers one that is spelt much the same.
+func ownHint(c *suspect) *fix {
+	hints := c.hints()
+	for _, word := range c.Args() {
+		if len(hints) == 0 || !slices.ContainsFunc(c.said, func(line string) bool { return names(line, word.Text) }) || c.exists(word.Text) {
+			continue
+		}
+		// A word inside code, such as a name in python -c, is not an argument.
+		if meant := alike.Only(alike.Slips(word.Text, hints)); meant != "" && word.IsFlag() == strings.HasPrefix(meant, "-") {
+			if word.IsFlag() {
+				return respell(word, meant)
+			}
+			return guess(word, meant)
+		}
+	}
+	return nil
+}
