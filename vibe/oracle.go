@@ -1,12 +1,16 @@
 package vibe
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"possessed/internal/model"
+	"possessed/internal/plain"
 	"possessed/internal/settings"
 	"possessed/vibe/internal/muse"
 	"possessed/vibe/internal/sleeper"
@@ -17,46 +21,168 @@ const (
 	findLimit   = 3 * time.Second
 	// answerLimit allows for loading the model, and for a slow machine.
 	answerLimit = 5 * time.Minute
+	// A whole answer waits this long for the end of its stream, where the tokens are counted.
+	lingerLimit, debugLingerLimit = time.Second, 20 * time.Second
+	// usualTokens is for a question that sets no limit, and mostTokens is the most that --max-tokens takes.
+	usualTokens, mostTokens = 900, 128_000
+	// claudeRoom is added to a question's limit for Claude, which is not held to a schema's bounds and may think first.
+	claudeRoom = 2000
 )
 
 // An oracle is the model's connection, which the dream's own process cannot have.
 type oracle struct {
-	backend model.Backend
-	model   string
+	service        model.Service
+	backend, model string
+	address        string // the setting that holds it
+	maxTokens      int    // in place of each question's limit
+	room           int    // added to it
+	debug          func(line string)
 }
 
-// findOracle returns nil, having said why, if the model cannot be used.
+// findOracle returns nil, having said why, if the model cannot be used. Options that make no sense are an error.
 func findOracle(ctx context.Context, o Options, say func(line string)) (*oracle, error) {
-	switch o.Backend {
-	case "none":
-		return nil, nil
-	case "", "ollama":
-	default:
-		return nil, fmt.Errorf("the dream has no back end %q: use ollama or none", o.Backend)
+	found, err := chooseOracle(o)
+	if err != nil || found.service == nil || found.model == settings.NoModel {
+		return nil, err
 	}
-	s := settings.Load(os.Getenv, settings.Choice{Model: o.Model})
-	if s.Model == settings.NoModel {
-		return nil, nil
-	}
-	backend := model.Ollama{Host: os.Getenv("OLLAMA_HOST"), KeepAlive: s.KeepAlive, AllowRemote: s.AllowRemote}
 	ctx, cancel := context.WithTimeout(ctx, findLimit)
 	defer cancel()
-	name, err := backend.Find(ctx, s.Model)
+	name, err := found.service.Find(ctx, found.model)
 	if err != nil {
-		say(fmt.Sprintf("%v, so nothing is imagined", err))
+		say(found.explain(err) + "; until then nothing is imagined")
 		return nil, nil
 	}
-	return &oracle{backend, name}, nil
+	if found.model = name; o.Debug {
+		found.debug = say
+		say(plain.Line(fmt.Sprintf("debug: %s, model %s", found.backend, cmp.Or(name, "unnamed"))))
+	}
+	return found, nil
 }
 
-// answer sends the model's answer piece by piece, and then its end.
+func chooseOracle(o Options) (*oracle, error) {
+	c := &oracle{backend: strings.ToLower(strings.TrimSpace(o.Backend)), model: strings.TrimSpace(o.Model), maxTokens: o.MaxTokens}
+	// The variable is for the local back end alone: another's key must not go to that server.
+	flagged := ""
+	if o.BaseURL != os.Getenv("VIBESH_BASE_URL") {
+		flagged = o.BaseURL
+	}
+	if c.backend == "" && flagged != "" {
+		c.backend = "local"
+	}
+	switch c.backend = cmp.Or(c.backend, "ollama"); c.backend {
+	case "none":
+		return c, nil
+	case "ollama":
+		s := settings.Load(os.Getenv, settings.Choice{Model: c.model})
+		host := cmp.Or(strings.TrimSuffix(strings.TrimRight(flagged, "/"), "/v1"), os.Getenv("OLLAMA_HOST"))
+		c.service, c.model = model.Ollama{Host: host, KeepAlive: s.KeepAlive, AllowRemote: s.AllowRemote}, s.Model
+	case "local":
+		c.service = &model.OpenAI{
+			BaseURL: cmp.Or(o.BaseURL, os.Getenv("VIBESH_BASE_URL")), Key: cmp.Or(os.Getenv("VIBESH_API_KEY"), os.Getenv("OPENAI_API_KEY")),
+			Grammar: o.Grammar, AllowRemote: true, // it is shown nothing real
+		}
+	case "anthropic":
+		c.service = &model.Anthropic{BaseURL: cmp.Or(flagged, os.Getenv("ANTHROPIC_BASE_URL")), Key: os.Getenv("ANTHROPIC_API_KEY")}
+		c.room = claudeRoom
+	case "agent-sdk":
+		if flagged != "" {
+			return nil, errors.New("agent-sdk has no base URL: leave out --base-url")
+		}
+		c.service, c.room = &model.Claude{Env: os.Environ()}, claudeRoom
+	default:
+		return nil, fmt.Errorf("the dream has no back end %.40q: use ollama, local, anthropic, agent-sdk or none", o.Backend)
+	}
+	if c.address = "--base-url"; flagged == "" {
+		c.address = map[string]string{"ollama": "OLLAMA_HOST", "local": "VIBESH_BASE_URL or --base-url"}[c.backend]
+		c.address = cmp.Or(c.address, "ANTHROPIC_BASE_URL")
+	}
+	switch {
+	case o.Grammar && c.backend != "local":
+		return nil, fmt.Errorf("%s takes no grammar: leave out --grammar, or use --backend local with llama-server", c.backend)
+	case o.MaxTokens < 0 || o.MaxTokens > mostTokens:
+		return nil, fmt.Errorf("--max-tokens is %d: give a number from 1 to %d", o.MaxTokens, mostTokens)
+	}
+	return c, nil
+}
+
+// answer sends the model's answer piece by piece, and then its end. An answer that
+// failed ends in an error, and its JSON is never closed.
 func (o *oracle) answer(ctx context.Context, q muse.Question, send func(sleeper.Answer)) {
 	ctx, cancel := context.WithTimeout(ctx, answerLimit)
 	defer cancel()
-	request := model.Request{Model: o.model, Messages: q.Messages, Schema: q.Schema, MaxTokens: q.Tokens, Temperature: temperature}
+	request := model.Request{
+		Model: o.model, Messages: q.Messages, Schema: q.Schema, Temperature: temperature,
+		MaxTokens: cmp.Or(o.maxTokens, cmp.Or(q.Tokens, usualTokens)+o.room),
+	}
+	linger, began := lingerLimit, time.Now()
+	if o.debug != nil {
+		linger = debugLingerLimit
+	}
+	last, usage, err := model.Ask(ctx, o.service, request, linger, func(piece string) { send(sleeper.Answer{Piece: piece}) })
+	if o.debug != nil {
+		o.debug(fmt.Sprintf("debug: %s, %.1f s", tokenCounts(usage), time.Since(began).Seconds()))
+	}
+	if last != "" {
+		send(sleeper.Answer{Piece: last})
+	}
 	end := sleeper.Answer{End: true}
-	if err := o.backend.Chat(ctx, request, func(piece string) bool { send(sleeper.Answer{Piece: piece}); return true }); err != nil {
-		end.Error = "the model failed: " + err.Error()
+	if err != nil {
+		end.Error = o.explain(err)
 	}
 	send(end)
+}
+
+func tokenCounts(u model.Usage) string {
+	switch {
+	case u.Input+u.Output == 0:
+		return "no count of tokens"
+	case u.Cached > 0:
+		return fmt.Sprintf("%d tokens in, %d of them cached, %d out", u.Input, u.Cached, u.Output)
+	}
+	return fmt.Sprintf("%d tokens in, %d out", u.Input, u.Output)
+}
+
+// explain returns one line with what went wrong and what to do about it.
+func (o *oracle) explain(err error) string {
+	switch {
+	case errors.Is(err, context.Canceled):
+		return "the model was interrupted"
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Sprintf("the model took over %.0f minutes: try a smaller one with --model", answerLimit.Minutes())
+	}
+	for _, step := range []struct {
+		reason        error
+		backend, next string // no back end means any
+	}{
+		{model.ErrAbsent, "ollama", "start it with ollama serve"},
+		{model.ErrAbsent, "local", "start it, or give its address with --base-url"},
+		{model.ErrAbsent, "agent-sdk", "check that claude --version works"},
+		{model.ErrAbsent, "", "check the network"},
+		{model.ErrMissing, "ollama", "run ollama pull " + o.model},
+		{model.ErrNoModel, "", "name another with --model"},
+		{model.ErrUnnamed, "", "name one with --model"},
+		{model.ErrRemote, "", "set allow_remote = true in config.toml to use it"},
+		{model.ErrAddress, "", "check " + o.address},
+		{model.ErrNoAPI, "", "check " + o.address},
+		{model.ErrKey, "ollama", "run ollama signin"},
+		{model.ErrKey, "local", "set VIBESH_API_KEY"},
+		{model.ErrKey, "anthropic", "set ANTHROPIC_API_KEY"},
+		{model.ErrKey, "agent-sdk", "run claude and log in"},
+		{model.ErrNoProgram, "", "install Claude Code"},
+		{model.ErrOutdated, "", "run claude update"},
+		{model.ErrUnsafe, "", "use another --backend"},
+		{model.ErrCredit, "", "add credit to the account, or use another --backend"},
+		{model.ErrRateLimit, "", "wait, then try again"},
+		{model.ErrBusy, "", "wait, then try again"},
+		{model.ErrOverflow, "local", "give the server a context of 4096 tokens or more"},
+		{model.ErrOverflow, "", "try a shorter command"},
+		{model.ErrExhausted, "", "try again, or raise --max-tokens"},
+		{model.ErrDeclined, "", "try another command, or another --model"},
+		{model.ErrCut, "", "try again"},
+	} {
+		if errors.Is(err, step.reason) && cmp.Or(step.backend, o.backend) == o.backend {
+			return plain.Line(fmt.Sprintf("%v: %s", err, step.next))
+		}
+	}
+	return plain.Line(fmt.Sprintf("%v: try again, or try another --model", err))
 }

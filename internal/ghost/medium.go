@@ -170,7 +170,8 @@ func (m *medium) chat(ctx context.Context, t target, messages []persona.Message,
 	for _, message := range messages {
 		request.Messages = append(request.Messages, model.Message(message))
 	}
-	return t.backend.Chat(ctx, request, more)
+	_, err = t.backend.Chat(ctx, request, more)
+	return err
 }
 
 // record returns how many of the last whispers were the model's, and why the latest that was not, was not.

@@ -1,7 +1,9 @@
 package model
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
@@ -28,16 +30,45 @@ func ollamaAddress(setting string) (*url.URL, error) {
 		host, port = h, p
 	}
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil || strings.ContainsAny(host, "@ ") {
-		return nil, errors.New("OLLAMA_HOST is not an address: set it to one such as 127.0.0.1:11434")
+		return nil, fmt.Errorf("OLLAMA_HOST is %w such as 127.0.0.1:11434", ErrAddress)
 	}
+	return &url.URL{Scheme: strings.ToLower(scheme), Host: net.JoinHostPort(reachable(host), port), Path: path}, nil
+}
+
+func reachable(host string) string {
 	switch host {
 	case "", "0.0.0.0":
-		host = "127.0.0.1"
+		return "127.0.0.1"
 	case "::":
-		host = "::1"
+		return "::1"
 	}
-	return &url.URL{Scheme: strings.ToLower(scheme), Host: net.JoinHostPort(host, port), Path: path}, nil
+	return host
 }
+
+// apiAddress reads the base URL of an API, which may lack its scheme or its /v1,
+// or go on to the path of a chat. With no scheme it is HTTP only if a port is given.
+func apiAddress(setting string) (*url.URL, error) {
+	setting = strings.Trim(setting, " \t\r\n\"'")
+	explicit := strings.Contains(setting, "://")
+	if !explicit {
+		setting = "http://" + setting
+	}
+	address, err := url.Parse(setting)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, fmt.Errorf("the base URL is %w such as http://127.0.0.1:8080/v1", ErrAddress)
+	}
+	if address.Port() != "" {
+		address.Host = net.JoinHostPort(reachable(address.Hostname()), address.Port())
+	} else if !explicit {
+		address.Scheme = "https"
+	}
+	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions")
+	address.Path, address.RawPath = cmp.Or(address.Path, "/v1"), ""
+	return address, nil
+}
+
+// cleanKey forgives the line end or the quotes that come with a key from a file.
+func cleanKey(key string) string { return strings.Trim(key, " \t\r\n\"'\ufeff") }
 
 // newClient returns an HTTP client that uses no proxy, follows no redirect, and
 // connects only where allowed. The address is checked after its name has been
@@ -51,8 +82,18 @@ func newClient(allowed func(netip.Addr) bool) *http.Client {
 	}}
 	return &http.Client{
 		Transport:     &http.Transport{DialContext: dialer.DialContext, DisableKeepAlives: true},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return errors.New("the server redirects elsewhere") },
+		CheckRedirect: noRedirect,
 	}
+}
+
+// newOpenClient returns an HTTP client for a service that may be anywhere. It uses
+// the environment's proxy, and keeps its connection so that a turn costs no handshake.
+func newOpenClient() *http.Client {
+	return &http.Client{Transport: http.DefaultTransport, CheckRedirect: noRedirect}
+}
+
+func noRedirect(*http.Request, []*http.Request) error {
+	return errors.New("the server redirects elsewhere")
 }
 
 // onThisMachine reports whether an address is loopback or belongs to one of our interfaces.

@@ -4,14 +4,6 @@ package model
 import (
 	"context"
 	"encoding/json"
-	"errors"
-)
-
-// The reasons for which a model cannot be used, for [errors.Is].
-var (
-	ErrAbsent  = errors.New("not answering")
-	ErrMissing = errors.New("not installed")
-	ErrRemote  = errors.New("not on this machine")
 )
 
 // A Message is one turn of a chat. The role is "system", "user" or "assistant".
@@ -26,6 +18,22 @@ type Request struct {
 	Temperature float64
 }
 
+// Usage is what a turn took, in tokens. What the server did not say is zero.
+type Usage struct {
+	Input, Cached, Output int // Cached is part of Input
+	// Exhausted means that the reply ended because it had no tokens left.
+	Exhausted bool
+}
+
+// A Service answers chats, wherever its models are.
+type Service interface {
+	// Find returns the full name of a model that can be used, or says why it cannot.
+	Find(ctx context.Context, name string) (string, error)
+	// Chat passes the reply to more, piece by piece, until more returns false or
+	// the reply ends. A reply that breaks off is an error.
+	Chat(ctx context.Context, r Request, more func(piece string) bool) (Usage, error)
+}
+
 // An Installed model is one that the server lists.
 type Installed struct {
 	Name   string
@@ -33,13 +41,22 @@ type Installed struct {
 	Remote bool // the server would pass requests for it on to another machine
 }
 
-// A Backend is a server of models.
+// A Backend is a [Service] that keeps to this machine unless it is told otherwise.
+// The ghost takes no other kind.
 type Backend interface {
+	Service
 	// List returns the installed models.
 	List(ctx context.Context) ([]Installed, error)
-	// Find returns the full name of a model that can be used, or says why it cannot.
-	Find(ctx context.Context, name string) (string, error)
-	// Chat passes the reply to more, piece by piece, until more returns false or
-	// the reply ends. A reply that is cut off is an error.
-	Chat(ctx context.Context, r Request, more func(piece string) bool) error
+}
+
+// withSchema describes the answer in the instructions, for a service that cannot enforce a schema.
+func withSchema(messages []Message, schema json.RawMessage) []Message {
+	if len(schema) == 0 {
+		return messages
+	}
+	rule := "Answer with one JSON value and nothing else. It follows this schema, with its properties in this order: " + string(schema)
+	if len(messages) > 0 && messages[0].Role == "system" {
+		rule, messages = messages[0].Content+"\n\n"+rule, messages[1:]
+	}
+	return append([]Message{{"system", rule}}, messages...)
 }

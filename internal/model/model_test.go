@@ -52,7 +52,7 @@ func TestChat(t *testing.T) {
 	server := fakeollama.Start(fakeollama.Say("two words"))
 	defer server.Close()
 	chat := func(name string) (answer string, err error) {
-		err = Ollama{Host: server.URL}.Chat(t.Context(), Request{Model: name, Messages: []Message{{"user", "x"}}}, func(piece string) bool {
+		_, err = Ollama{Host: server.URL}.Chat(t.Context(), Request{Model: name, Messages: []Message{{"user", "x"}}}, func(piece string) bool {
 			answer += piece
 			return true
 		})

@@ -6,15 +6,19 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/ollama/ollama/api"
+
+	"possessed/internal/model/schema"
 )
 
 // contextTokens is sent with every request: a request with another value, or
-// with none, makes the server load the model again.
+// with none, makes the server load the model again. It holds the dream's longest
+// question, of about 2,500 tokens, and an answer of 900.
 const contextTokens = 4096
 
 // Ollama is the [Backend] for an Ollama server.
@@ -89,36 +93,51 @@ func (o Ollama) Find(ctx context.Context, name string) (string, error) {
 var errEnough = errors.New("enough")
 
 // Chat implements [Backend]. It looks the model up each time, since any name can become a cloud model's.
-func (o Ollama) Chat(ctx context.Context, r Request, more func(string) bool) error {
+func (o Ollama) Chat(ctx context.Context, r Request, more func(string) bool) (usage Usage, err error) {
 	name, err := o.Find(ctx, r.Model)
 	if err != nil {
-		return err
+		return usage, err
 	}
 	request := &api.ChatRequest{
 		Model:     name,
-		Format:    r.Schema,
 		KeepAlive: &api.Duration{Duration: o.KeepAlive},
 		Think:     &api.ThinkValue{Value: false},
 		Options:   map[string]any{"num_ctx": contextTokens, "num_predict": r.MaxTokens, "temperature": r.Temperature},
+		// Or else a full context silently loses its start, where the instructions are.
+		Truncate: new(false), Shift: new(false),
+	}
+	if request.Format, err = schema.Bounded(r.Schema); err != nil {
+		return usage, err
 	}
 	for _, m := range r.Messages {
 		request.Messages = append(request.Messages, api.Message{Role: m.Role, Content: m.Content})
 	}
-	return o.call(func(client *api.Client) error {
+	err = o.call(func(client *api.Client) error {
+		begun := false
 		err := client.Chat(ctx, request, func(response api.ChatResponse) error {
+			begun = true
+			usage = Usage{Input: response.PromptEvalCount, Output: response.EvalCount, Exhausted: response.DoneReason == "length"}
+			if cached := response.PromptEvalCachedCount; cached != nil {
+				usage.Cached = *cached
+			}
 			if !more(response.Message.Content) || response.Done {
 				return errEnough
 			}
 			return nil
 		})
+		_, network := errors.AsType[*url.Error](err)
+		status, rejected := errors.AsType[api.StatusError](err)
 		switch {
 		case errors.Is(err, errEnough):
 			return nil
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err == nil: // the library reports a stream that just stops as a success
-			return errors.New("ollama stopped in the middle of its answer")
+		case ctx.Err() != nil || err == nil || begun: // the library reports a stream that just stops as a success
+			return cut(ctx, "ollama")
+		case network:
+			return err
+		case rejected:
+			return complaint{status: status.StatusCode, text: status.ErrorMessage}.blame("ollama", name)
 		}
-		return err
+		return complaint{text: err.Error()}.blame("ollama", name)
 	})
+	return usage, err
 }
