@@ -94,7 +94,7 @@ func TestSessions(t *testing.T) {
 
 func TestLeavingGivesBackTheOtherKeys(t *testing.T) {
 	for _, c := range []struct{ name, keys, want string }{
-		{"vim", "x:wq\r", "b\n"}, {"vim", "xZZ", "b\n"}, {"vim", "x:x\r", "b\n"}, {"vim", "x:q!\r", "ab\n"}, {"vim", "xZQ", "ab\n"}, {"vim", "xu:q\r", "ab\n"},
+		{"vim", "x:wq\r", "b\n"}, {"vim", "x:w|q\r", "b\n"}, {"vim", "xZZ", "b\n"}, {"vim", "x:x\r", "b\n"}, {"vim", "x:q!\r", "ab\n"}, {"vim", "xZQ", "ab\n"}, {"vim", "xu:q\r", "ab\n"},
 		{"nano", "\x18", "ab\n"}, {"nano", "x\x18n", "ab\n"}, {"nano", "x\x18Y\r", "xab\n"},
 	} {
 		m, terminal := machine(t, "ab\n"), canvastest.Terminal{T: t, Columns: 80, Rows: 24, Batches: []string{c.keys + "ls\x1bOA\n"}}

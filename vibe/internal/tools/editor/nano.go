@@ -141,6 +141,7 @@ func (e *nano) paint() canvas.Frame {
 	status := ""
 	if e.help != mainHelp {
 		status = canvas.Reverse + whole.Spread(e.message, "")
+		f.Row, f.Column = f.Prompt, whole.Width(e.message)
 	} else if message := "[ " + e.message + " ]"; e.message != "" {
 		status = repeat(" ", (whole.Columns-whole.Width(message))/2) + canvas.Reverse + whole.Draw(message)
 	}

@@ -77,7 +77,7 @@ vey$p|vjd|Vjd|Vj> .|vjJ|wviwU|vecz⎋ w .|Vjy G p|yw wvep|yy jVp|yy wvep|v$d|vll
 /two⏎ n|/two⏎ N|?one⏎|*|w #|/t\w\+e⏎|/\<f⏎ 2n|/LAST\c⏎|d/five⏎|/^$⏎|/e$⏎ n|/nothing⏎|:set␣ic⏎ /last⏎|/[0-9]\{2}⏎
 :s/o/0/⏎|:%s/o/0/g⏎ u|:%s/\(o\)\(n\)/\2\1/⏎|:%s/\v(\w+)␣(\w+)/\u\2␣\U\1/⏎|:%s/$/;/⏎|:%s/^/#␣/⏎|:s/␣/\r/g⏎|:%s/\s\+$//⏎
 :s#o#[&]#g⏎|:s/t.\{-}e/X/⏎|:1,3s/\n/+/⏎|:%s/\n//⏎ 0|:%s/O/0/gi⏎|:%s/o/0/gc⏎ynyq gg|:s/o/0/⏎ &|:s/x*/-/g⏎|:%s/(/</⏎
-:2,4d⏎|:$d⏎|:.,+2y⏎ P|:4⏎|:99⏎|:/func/;/}/d⏎|:3,2d⏎y|:3,2d⏎n|:1m$⏎|:4,6m0⏎|:1,2t4⏎|:2,4j⏎|:2,4>⏎|:g/o/d⏎|:v/o/d⏎|:g/^/m0⏎|:g/one/s/e/E/g⏎
+:2,4d⏎|:$d⏎|:d¦2d⏎|:s/o/0/¦s/e/3/g⏎|:.,+2y⏎ P|:4⏎|:99⏎|:/func/;/}/d⏎|:3,2d⏎y|:3,2d⏎n|:1m$⏎|:4,6m0⏎|:1,2t4⏎|:2,4j⏎|:2,4>⏎|:g/o/d⏎|:v/o/d⏎|:g/^/m0⏎|:g/one/s/e/E/g⏎
 :%norm␣A;⏎|:g/o/norm␣dw⏎|:sort⏎|:sort!␣u⏎|:sort␣n⏎|dd :e!⏎|:r␣f⏎|yy :3put⏎|:set␣et␣sw=2␣ts=4⏎ >> i^Ix⎋|:set␣ai⏎ j oa⏎b⎋`) {
 		for keys := range strings.SplitSeq(line, "|") {
 			if got, want := compare(t, sample, strings.Fields(keys)); got != want {

@@ -12,7 +12,7 @@ import (
 // exNames lists the commands. What follows the colon may be left out.
 const exNames = "w:rite wq: wa:ll wqa:ll x:it xa:ll up:date sav:eas q:uit qa:ll cq:uit e:dit ene:w n:ext N:ext prev:ious f:ile r:ead " +
 	"d:elete y:ank pu:t m:ove co:py t: j:oin p:rint s:ubstitute g:lobal v:global norm:al sor:t u:ndo red:o se:t noh:lsearch " +
-	"sy:ntax colo:rscheme filet:ype h:elp pw:d"
+	"sy:ntax colo:rscheme filet:ype h:elp pw:d sp:lit vs:plit new: tabe:dit tabnew: ter:minal sh:ell"
 
 const invalidRange = complaint("E16: Invalid range")
 
@@ -56,6 +56,7 @@ func (v *vi) address(text string) (line int, rest string, err error) {
 // An order is a parsed command line.
 type order struct {
 	name, argument string
+	then           string // the commands after a "|"
 	force, ranged  bool
 	first, last    int
 }
@@ -99,6 +100,9 @@ func (v *vi) parse(line string) (o order, err error) {
 		argument, o.force = strings.CutPrefix(argument, "!")
 	}
 	o.argument = strings.TrimLeft(argument, " ")
+	if !slices.Contains(strings.Fields("! substitute global vglobal normal"), o.name) && !strings.HasPrefix(o.argument, "!") {
+		o.argument, o.then, _ = strings.Cut(o.argument, "|")
+	}
 	if !o.ranged && slices.Contains(strings.Fields("write wq xit update saveas global vglobal sort"), o.name) {
 		o.first, o.last = 1, v.lines()
 	}
@@ -108,9 +112,16 @@ func (v *vi) parse(line string) (o order, err error) {
 // ex runs a command line.
 func (v *vi) ex(line string) error {
 	o, err := v.parse(line)
-	if err != nil {
+	if err == nil {
+		err = v.obey(o)
+	}
+	if err != nil || o.then == "" || v.quit {
 		return err
 	}
+	return v.ex(o.then)
+}
+
+func (v *vi) obey(o order) error {
 	from, to := v.lineAt(o.first), v.end(v.lineAt(o.last))+1
 	switch o.name {
 	case "":
@@ -157,6 +168,8 @@ func (v *vi) ex(line string) error {
 	case "syntax", "colorscheme", "filetype":
 	case "help":
 		return complaint("E149: Sorry, no help for " + cmp.Or(o.argument, "help.txt"))
+	case "split", "vsplit", "new", "tabedit", "tabnew", "terminal", "shell":
+		return complaint("E319: Sorry, the command is not available in this version")
 	case "pwd":
 		v.say("%s", v.p.FS.Dir)
 	default:

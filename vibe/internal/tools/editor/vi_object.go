@@ -24,7 +24,7 @@ func (v *vi) object(key string, around bool, n int) (region, bool) {
 func (v *vi) wordObject(big, around bool, n int) (region, bool) {
 	from, _ := v.run(v.at, big)
 	to, onBlank := from, v.class(v.at, big) == blank
-	for ; n > 0; n-- {
+	for n = min(n, len(v.text)); n > 0; n-- {
 		for to < v.last() && (v.text[to] == '\n' && to > from || around && v.class(to, big) == blank) {
 			to++
 		}

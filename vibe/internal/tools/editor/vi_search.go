@@ -155,6 +155,7 @@ func (v *vi) substitute(from, to int, argument string) error {
 		pattern, flags = delimited(argument[1:], argument[0], true)
 		v.replacement, flags = delimited(flags, argument[0], false)
 	}
+	flags, then, _ := strings.Cut(flags, "|")
 	if strings.Trim(flags, "gciIen& ") != "" {
 		return complaint("E488: Trailing characters: " + strings.TrimLeft(flags, "gciIen& "))
 	}
@@ -162,6 +163,13 @@ func (v *vi) substitute(from, to int, argument string) error {
 	if err != nil {
 		return err
 	}
+	if err = v.replaceMatches(re, from, to, flags); err != nil || then == "" {
+		return err
+	}
+	return v.ex(then)
+}
+
+func (v *vi) replaceMatches(re *posixre.Regexp, from, to int, flags string) error {
 	has := func(flag string) bool { return strings.Contains(flags, flag) }
 	var out strings.Builder
 	copied, first, cursor, count, lines, counted, asking := from, 0, 0, 0, 0, -1, has("c")
@@ -265,6 +273,10 @@ func (v *vi) global(from, to int, argument string, inverted bool) error {
 	}
 	printed := &strings.Builder{}
 	for line := from; line < to; line = v.end(line) + 1 {
+		if v.w.Interrupted() {
+			v.pending = nil
+			return complaint("Interrupted")
+		}
 		if found, _ := re.Match(v.line(line)); found != inverted {
 			v.pending = append(v.pending, v.end(line))
 			printed.WriteString(v.line(line) + "\n")
