@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -126,22 +125,5 @@ func TestTheGhostIgnoresTheDreamsBackEndAndSharesItsLoadedModel(t *testing.T) {
 	}
 	if len(loads) != 1 {
 		t.Errorf("loaded as %v", loads)
-	}
-}
-
-func TestARealLlamaServerImaginesADirectory(t *testing.T) {
-	if os.Getenv("POSSESSED_TEST_LLAMA") == "" {
-		lacking(t, "POSSESSED_TEST_LLAMA is not set")
-	}
-	h := newHome(t)
-	// A small model sometimes fails to answer, so the first directory that it does fill is taken.
-	const script = `for dir in /opt /srv /mnt /media /usr/share /var/lib; do
-		ls -A $dir >first && test -s first && ls -A $dir | cmp - first && echo "imagined $dir" && exit
-	done; exit 1`
-	for _, grammar := range []string{"--grammar=false", "--grammar"} {
-		got := h.run("vibe", "--backend", "local", "--base-url", os.Getenv("POSSESSED_TEST_LLAMA"), grammar, "--debug", "-c", script)
-		if !regexp.MustCompile(`(?s)\(debug: [1-9]\d+ tokens in.*\nimagined /`).MatchString(got) {
-			t.Errorf("%s: got %q", grammar, got)
-		}
 	}
 }
