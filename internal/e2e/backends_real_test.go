@@ -130,3 +130,14 @@ func TestARealLlamaServerImaginesADirectory(t *testing.T) {
 		}
 	}
 }
+
+// llama-server also speaks Anthropic's API, and is the one server of it here that we did not write.
+func TestAnthropicsStreamIsReadFromARealLlamaServer(t *testing.T) {
+	service := &model.Anthropic{BaseURL: realServer(t, "POSSESSED_TEST_LLAMA"), Key: "any"}
+	r := model.Request{Model: "any", MaxTokens: 3, Messages: []model.Message{{Role: "system", Content: "Be wordy."}, {Role: "user", Content: "Describe a lantern."}}}
+	text := ""
+	usage, err := service.Chat(t.Context(), r, func(piece string) bool { text += piece; return true })
+	if text == "" || usage.Input < 10 || usage.Output < 1 || usage.Output > 3 || err != nil {
+		t.Errorf("got %q, %+v, %v", text, usage, err)
+	}
+}
