@@ -92,6 +92,21 @@ func topLevel(dir string) string {
 	return dir
 }
 
+// holds reports whether dir is in the workspace.
+func (w workspace) holds(dir string) bool {
+	root, _ := filepath.EvalSymlinks(w.root)
+	if physical, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = physical
+	}
+	relative, err := filepath.Rel(root, dir)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// variables are the NAME=VALUE pairs that make later commands use this workspace.
+func (w workspace) variables() []string {
+	return []string{rootVariable + "=" + w.root, streamVariable + "=" + string(w.stream), actorVariable + "=" + w.actor}
+}
+
 func workingDir() string {
 	dir, _ := os.Getwd()
 	return dir

@@ -74,16 +74,16 @@ func bash(preferred string, argv []string, o Options, wanted func(shellCall) boo
 
 func depth() int {
 	n, _ := strconv.Atoi(os.Getenv(depthVariable))
-	return n
+	return max(n, 0)
 }
 
 func wrap(path string, argv []string, line string, o Options) int {
 	command := relay.Command{Path: path, Args: argv, Env: os.Environ()}
+	command.Env = slices.DeleteFunc(command.Env, func(pair string) bool { return strings.HasPrefix(pair, depthVariable+"=") })
+	command.Env = append(command.Env, depthVariable+"="+strconv.Itoa(depth()+1))
 	if settings.Env(os.Getenv).Off() {
 		return become(command)
 	}
-	command.Env = slices.DeleteFunc(command.Env, func(pair string) bool { return strings.HasPrefix(pair, depthVariable+"=") })
-	command.Env = append(command.Env, depthVariable+"="+strconv.Itoa(depth()+1))
 	dir := workingDir()
 
 	result, err := relay.Run(command)

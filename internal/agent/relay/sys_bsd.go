@@ -25,3 +25,5 @@ func reopen(fd, flags int) (*os.File, error) {
 	}
 	return os.OpenFile("/dev/tty", flags, 0)
 }
+
+func foregroundGroup(int) int { return 0 }

@@ -24,6 +24,7 @@ const (
 type terminal struct {
 	outer, master int
 	name          string
+	neighbour int // a process that is controlled by the real terminal, if we are not
 	first         unix.Termios // the modes that the stand-in started with
 
 	mu      sync.Mutex
@@ -82,7 +83,11 @@ func (t *terminal) follow() {
 	}
 	// The program was told of the new size before the stand-in had it.
 	if t.resize() {
-		if group, err := unix.IoctlGetInt(t.outer, unix.TIOCGPGRP); err == nil && group > 1 {
+		group, err := unix.IoctlGetInt(t.outer, unix.TIOCGPGRP)
+		if err != nil {
+			group = foregroundGroup(t.neighbour)
+		}
+		if group > 1 {
 			_ = unix.Kill(-group, unix.SIGWINCH)
 		}
 	}

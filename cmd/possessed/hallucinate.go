@@ -1,0 +1,39 @@
+package main
+
+import (
+	"errors"
+	"math"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+// agentCommands are the subcommands that serve coding agents.
+func agentCommands(earlier int) []*cobra.Command {
+	return []*cobra.Command{execCommand(), bashCommand(), watchCommand(earlier), shellCommand(), activateCommand(), hookCommand(), reportCommand()}
+}
+
+// hallucinateCommand is dont-hallucinate's command line, for a link that has that name.
+func hallucinateCommand(name string) *cobra.Command {
+	root := watchCommand(math.MaxInt)
+	root.Use, root.Version = name, version()
+	root.Short = "Catch a coding agent's failed commands. With no command, watch them from the start"
+	root.CompletionOptions.DisableDefaultCmd = true
+	root.AddCommand(agentCommands(0)...)
+	root.AddCommand(&cobra.Command{
+		Use: "install-hook", Aliases: []string{"install-hook-claude", "install-hook-codex", "install-hook-cursor"},
+		Hidden: true, DisableFlagParsing: true,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("an agent's settings are never edited: add possessed hook to them, as docs/agents.md shows")
+		},
+	})
+	// That tool runs a command in the workspace that it is given.
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Name() != "exec" || !cmd.Flag("workspace").Changed || os.Chdir(cmd.Flag("workspace").Value.String()) != nil {
+			return nil
+		}
+		dir, err := os.Getwd()
+		return errors.Join(err, os.Setenv("PWD", dir), cmd.Flags().Set("workspace", dir))
+	}
+	return root
+}

@@ -1,0 +1,69 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"possessed/internal/settings"
+)
+
+const maxPayload = 16 << 20
+
+// hooks has, for each agent, its usual event and how to read a tool's result.
+var hooks = map[string]struct {
+	event string
+	read  func(payload, *outcome)
+}{
+	"claude": {"PostToolUseFailure", readClaude},
+	"codex":  {"PostToolUse", readCodex},
+	"gemini": {"AfterTool", readGemini},
+}
+
+// A reply has no other keys, since Codex refuses those that it does not know.
+type reply struct {
+	Output *addition `json:"hookSpecificOutput,omitempty"`
+}
+
+type addition struct {
+	Event   string `json:"hookEventName"`
+	Context string `json:"additionalContext"`
+}
+
+// Hook answers one call of an agent's after-tool hook. It only ever adds context.
+func Hook(agent string, in io.Reader, out io.Writer, options Options) error {
+	agent = strings.ToLower(agent)
+	hook, known := hooks[agent]
+	if !known {
+		return fmt.Errorf("%.20q has no hook: use claude, codex or gemini", agent)
+	}
+	text, err := io.ReadAll(io.LimitReader(in, maxPayload+1))
+	if err != nil {
+		return err
+	}
+	if len(text) > maxPayload {
+		return errors.New("the hook's input is over 16 MB, so it was not looked at")
+	}
+	p, err := parsePayload(text)
+	if err != nil {
+		return err
+	}
+
+	var answer reply
+	if o, ok := p.outcome(agent); ok && !settings.Env(os.Getenv).Off() {
+		o.pid, o.dir = os.Getppid(), absolute(os.Getenv, cmp.Or(o.dir, "."))
+		o.stdout, o.stderr = shorten(o.stdout), shorten(o.stderr)
+		// HALLUCINATE_ACTOR may be that of the person who started the agent.
+		options.Actor = cmp.Or(options.Actor, Agent)
+		if feedback := review(o, options, Agent); feedback != "" {
+			answer.Output = &addition{cmp.Or(p.Event, hook.event), strings.TrimSuffix(feedback, "\n")}
+		}
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(answer)
+}

@@ -1,0 +1,125 @@
+package agent
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"possessed/internal/agent/relay"
+	"possessed/internal/cmdline"
+	"possessed/internal/rundir"
+	"possessed/internal/settings"
+)
+
+// A Report is what an activated shell tells us of a line that was typed at its prompt.
+type Report struct {
+	Shell, Dir string
+	PID        int
+	// Status is 0 if the line is only about to run.
+	Status int
+}
+
+// Take reads the line, and after a NUL any errors, and logs it if it fails.
+//
+// For a line that is about to run it prints a folder. The shell sends standard
+// error to "stderr" there, later writes to "status", and waits for a line from "done".
+func (r Report) Take(in io.Reader, out io.WriteCloser) error {
+	// Out of reach of the shell's job control, and of its Ctrl-C.
+	_, _ = syscall.Setsid()
+	signal.Ignore(syscall.SIGHUP, syscall.SIGTTOU, syscall.SIGTTIN)
+	text, err := io.ReadAll(io.LimitReader(in, 2*maxScript))
+	line, stderr, _ := strings.Cut(string(text), "\x00")
+	actor := actorOf(os.Getenv(logVariable))
+	options := Options{Actor: actor}
+	if err != nil || actor == "" || line == "" || cmdline.HasIndented(line) || settings.Env(os.Getenv).Off() ||
+		!options.workspace(os.Getenv, r.Dir, actor).holds(r.Dir) {
+		return err
+	}
+	o := outcome{source: r.Shell, line: line, dir: r.Dir, pid: r.PID, status: r.Status, stderr: shorten(stderr)}
+	if r.Status != 0 {
+		review(o, options, actor)
+		return nil
+	}
+	if needsTerminal(line) {
+		return nil
+	}
+	listener, err := relay.Listen(r.PID)
+	if err != nil {
+		return nil
+	}
+	logged := make(chan struct{})
+	o.status, o.stderr = r.listen(listener, out)
+	go func() {
+		defer close(logged)
+		review(o, options, actor)
+	}()
+	listener.Linger()
+	<-logged
+	return nil
+}
+
+// needsTerminal is true of a line that may start a shell, whose job control works
+// through standard error, or that changes this shell's own descriptors or hooks.
+func needsTerminal(line string) bool {
+	const starters = "exec su sudo doas newgrp login chroot nsenter unshare nix-shell nix poetry pipenv hatch devbox possessed hallucinate reset tset"
+	for _, phrase := range cmdline.Split(line) {
+		if len(phrase.Words) > 0 && cmdline.In(filepath.Base(phrase.Words[0].Text), starters) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(cmdline.Parse(line, nil), func(call *cmdline.Call) bool {
+		shell := parseShellCall(call.Args)
+		return call.IsShell() && (shell.prompts || len(shell.operands) == 0)
+	})
+}
+
+// listen returns once the shell has said how the line ended, or is gone.
+func (r Report) listen(listener *relay.Listener, out io.WriteCloser) (status int, stderr string) {
+	dir, remove, err := rundir.Make()
+	if err != nil {
+		_ = out.Close()
+		return 0, listener.Heard()
+	}
+	defer remove()
+	statuses, statusErr := fifo(filepath.Join(string(dir), "status"))
+	done, doneErr := fifo(filepath.Join(string(dir), "done"))
+	if errors.Join(statusErr, doneErr, os.Symlink(listener.Path(), filepath.Join(string(dir), "stderr"))) != nil {
+		_ = out.Close()
+		return 0, listener.Heard()
+	}
+	_, _ = fmt.Fprintln(out, dir)
+	_ = out.Close()
+
+	told := make(chan int, 1)
+	go func() {
+		text, _ := bufio.NewReader(statuses).ReadString('\n')
+		told <- number(strings.TrimSpace(text))
+	}()
+	for ended := false; !ended; {
+		select {
+		case status = <-told:
+			ended = true
+		case <-time.After(time.Second):
+			ended = syscall.Kill(r.PID, 0) != nil
+		}
+	}
+	stderr = listener.Heard()
+	_, _ = done.WriteString("\n")
+	return status, stderr
+}
+
+// fifo makes a named pipe and opens both of its ends, so that the shell's opening it never blocks.
+func fifo(path string) (*os.File, error) {
+	if err := syscall.Mkfifo(path, 0o600); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, os.O_RDWR, 0)
+}

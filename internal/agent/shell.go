@@ -1,0 +1,43 @@
+package agent
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strings"
+
+	"possessed/internal/agent/relay"
+)
+
+// logVariable names the actor whose failures at a prompt are to be logged. Without it none are.
+const logVariable = "POSSESSED_LOG"
+
+func (w workspace) promptVariables() []string { return append(w.variables(), logVariable+"="+w.actor) }
+
+// Enter sets the variables that make a haunted shell log to the workspace, and goes there if it is elsewhere.
+func Enter(o Options) error {
+	w := o.workspace(onlyHome, workingDir(), Human)
+	for _, pair := range w.promptVariables() {
+		name, value, _ := strings.Cut(pair, "=")
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
+	if w.holds(workingDir()) {
+		return nil
+	}
+	return os.Chdir(w.root)
+}
+
+// BecomePowerShell, after Enter, starts an activated PowerShell, which cannot be haunted.
+func BecomePowerShell() error {
+	path, err := exec.LookPath("pwsh")
+	if err != nil {
+		return errors.New("pwsh is not on PATH: install PowerShell, or name another shell")
+	}
+	code, _, err := Activate("powershell", Options{os.Getenv(rootVariable), os.Getenv(streamVariable), os.Getenv(actorVariable)})
+	if err != nil {
+		return err
+	}
+	return relay.Become(relay.Command{Path: path, Args: []string{"pwsh", "-NoExit", "-Command", code}, Env: os.Environ()})
+}

@@ -1,0 +1,133 @@
+package memory
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"syscall"
+)
+
+const (
+	// maxLine is the longest line that is read.
+	maxLine = 1 << 20
+	// markBytes before the place reached are compared, to notice a file that was emptied and has grown again.
+	markBytes = 256
+)
+
+// A Follower reads a stream as it grows, through truncation, rotation and
+// removal. It never writes.
+type Follower struct {
+	Stream Stream
+
+	file    *os.File
+	offset  int64
+	mark    []byte
+	tooLong bool // the rest of the current line is to be passed over
+}
+
+// Lines yields the lines that have come since the last call. An error stands for a
+// line that cannot be used, or a file that cannot be read; neither ends the stream.
+func (f *Follower) Lines() iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		// A file that was replaced is read to its end first.
+		replaced := f.replaced()
+		if f.file != nil && (!f.read(yield) || !replaced) {
+			return
+		}
+		f.Close()
+		if err := f.open(); err == nil {
+			f.read(yield)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			yield(Line{}, err)
+		}
+	}
+}
+
+// Close closes the file. A later call of Lines starts again.
+func (f *Follower) Close() {
+	if f.file != nil {
+		_ = f.file.Close()
+	}
+	*f = Follower{Stream: f.Stream}
+}
+
+func (f *Follower) open() error {
+	file, err := os.OpenFile(string(f.Stream), os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	if err != nil {
+		return err
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		_ = file.Close()
+		return fmt.Errorf("%s is not a file: remove it", f.Stream)
+	}
+	f.file = file
+	return nil
+}
+
+func (f *Follower) replaced() bool {
+	named, namedErr := os.Stat(string(f.Stream))
+	held, err := f.file.Stat()
+	return err != nil || namedErr == nil && !os.SameFile(named, held)
+}
+
+func (f *Follower) markAt(offset int64) []byte {
+	mark := make([]byte, min(offset, markBytes))
+	n, _ := f.file.ReadAt(mark, offset-int64(len(mark)))
+	return mark[:n]
+}
+
+func (f *Follower) read(yield func(Line, error) bool) bool {
+	if !bytes.Equal(f.markAt(f.offset), f.mark) {
+		f.offset, f.mark, f.tooLong = 0, nil, false
+	}
+	info, err := f.file.Stat()
+	if err != nil || info.Size() <= f.offset {
+		return true
+	}
+	rest := info.Size() - f.offset
+	reader := bufio.NewReaderSize(io.NewSectionReader(f.file, f.offset, rest), int(min(rest+1, maxLine)))
+	for {
+		text, err := reader.ReadSlice('\n')
+		full, passOver := errors.Is(err, bufio.ErrBufferFull), f.tooLong
+		line, problem := parseLine(text)
+		// A last line with no line break is still being written, unless it is whole.
+		if err != nil && !full && (problem != nil || passOver) {
+			return true
+		}
+		f.offset, f.tooLong = f.offset+int64(len(text)), full
+		f.mark = append(f.mark, text[max(0, len(text)-markBytes):]...)
+		f.mark = f.mark[max(0, len(f.mark)-markBytes):]
+		if full {
+			line, problem = Line{}, errors.New("skipped a line of over 1 MB")
+		}
+		if !passOver && len(trim(text)) > 0 && !yield(line, problem) {
+			return false
+		}
+	}
+}
+
+// trim also drops the NULs that are left when a file is emptied under a writer.
+func trim(text []byte) []byte { return bytes.Trim(text, "\uFEFF\x00 \t\r\n") }
+
+func parseLine(text []byte) (Line, error) {
+	var line Line
+	err := json.Unmarshal(trim(text), &line)
+	wrong, wrongType := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case line.Version > streamVersion:
+		return Line{}, fmt.Errorf("skipped a line of format %d, as this possessed knows only %d: upgrade possessed", line.Version, streamVersion)
+	case wrongType && wrong.Field != "":
+		return Line{}, fmt.Errorf("skipped a line whose %s has the wrong type", wrong.Field)
+	case err != nil:
+		return Line{}, errors.New("skipped a line that is not a JSON object")
+	case line.Command == "":
+		return Line{}, errors.New("skipped a line that has no command")
+	}
+	return line, nil
+}
