@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"possessed/internal/agent"
 	"possessed/internal/host"
 	"possessed/internal/wire"
 	"possessed/vibe"
@@ -14,7 +15,7 @@ import (
 func main() { os.Exit(run(os.Args)) }
 
 // subcommands are the first words that are ours. Any other command line is a shell's.
-var subcommands = []string{"exec", "bash", "vibe", "redact", "memory", "help", "-h", "--help", "--version"}
+var subcommands = []string{"exec", "bash", "watch", "shell", "activate", "hook", "report", "vibe", "redact", "memory", "help", "-h", "--help", "--version"}
 
 func run(argv []string) int {
 	if len(argv) == 0 {
@@ -25,6 +26,10 @@ func run(argv []string) int {
 		return runGhost(argv[1:])
 	case name == vibe.ChildName:
 		return vibe.Child()
+	case name == "bash":
+		return agent.Shim(argv)
+	case name == "hallucinate" || name == "dont-hallucinate":
+		return execute(hallucinateCommand(name), argv[1:])
 	case slices.Contains(wire.ColonCommands, name):
 		return execute(colonCommand(name), argv[1:])
 	case len(argv) > 1 && slices.Contains(subcommands, argv[1]):

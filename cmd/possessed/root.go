@@ -33,7 +33,7 @@ a login shell. So it does with POSSESSED_OFF=1. At the prompt, try :help.`,
 	flags.BoolP("login", "l", false, "start a login shell")
 	flags.Bool("version", false, "print the version")
 	root.AddCommand(vibeCommand(), redactCommand(), memoryCommand())
-	root.AddCommand(execCommand(), bashCommand())
+	root.AddCommand(agentCommands(10)...)
 	return root
 }
 

@@ -67,13 +67,11 @@ func Activate(shell string, o Options) (code string, note, err error) {
 	}
 
 	// An earlier activation is being replaced, so its variables are not asked.
-	var statements, variables []string
+	w := o.workspace(onlyHome, workingDir(), Human)
+	variables, statements := w.promptVariables(), []string(nil)
 	if shell == "agent-bash" {
-		w := o.workspace(onlyHome, workingDir(), Agent)
-		variables, note = w.variables(), linkShim(w.root, program)
+		variables = o.workspace(onlyHome, workingDir(), Agent).variables()
 		statements = []string{fmt.Sprintf(`case $PATH: in %[1]s:*) ;; *) export PATH=%[1]s:"$PATH" ;; esac`, quote(filepath.Join(private, "bin")))}
-	} else {
-		variables = o.workspace(onlyHome, workingDir(), Human).promptVariables()
 	}
 	for _, pair := range slices.Backward(variables) {
 		name, value, _ := strings.Cut(pair, "=")
@@ -81,7 +79,7 @@ func Activate(shell string, o Options) (code string, note, err error) {
 	}
 	// Each line stands alone and ends in a semicolon, however the lines are joined or piped.
 	statements = append(statements, fmt.Sprintf(d.load, d.quote(filepath.Join(private, d.script))))
-	return strings.Join(statements, ";\n") + ";\n", note, nil
+	return strings.Join(statements, ";\n") + ";\n", linkShim(w.root, program), nil
 }
 
 func onlyHome(name string) string {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
@@ -14,9 +15,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"possessed/internal/cmdline"
+	"possessed/internal/exclude"
 	"possessed/internal/plain"
 	"possessed/internal/settings"
-	"possessed/memory"
 	"possessed/omens/remedy"
 	"possessed/persona"
 	"possessed/redact"
@@ -38,6 +39,7 @@ type outcome struct {
 	line, dir      string
 	pid, status    int
 	stdout, stderr string
+	maySucceed     bool // nobody has said whether it failed
 }
 
 // review logs a failure, and returns the lines to tell its author. Of a success it
@@ -48,11 +50,14 @@ func review(o outcome, options Options, actor string) (feedback string) {
 		len(o.line) > maxScript || strings.HasPrefix(o.line, " ") {
 		return ""
 	}
-	failure := remedy.Failure{Line: o.line, Dir: o.dir, Status: o.status, Output: seen(joinLines(o.stdout, o.stderr))}
-	if !remedy.Failed(failure) || answered(o) {
+	failure, failed := o.failure()
+	if !failed || answered(o) {
 		return ""
 	}
 	s := settings.Load(os.Getenv, settings.Choice{})
+	if (exclude.Rules{Commands: s.IgnoreCommands, Folders: s.IgnoreFolders, Env: os.Getenv}).Match(o.line, o.dir, o.dir) {
+		return ""
+	}
 	redactor := redactorFor(s)
 
 	var found remedy.Remedy
@@ -66,6 +71,26 @@ func review(o outcome, options Options, actor string) (feedback string) {
 		_ = options.workspace(os.Getenv, o.dir, actor).log(redactor, o, nil, found, roast)
 	}
 	return render(roast, found)
+}
+
+func (o outcome) failure() (_ remedy.Failure, failed bool) {
+	failure := remedy.Failure{Line: o.line, Dir: o.dir, Status: o.status, Output: seen(joinLines(o.stdout, o.stderr))}
+	// Fish does not let us hear its errors, but this status says what they were.
+	if o.status == notFound && failure.Output == "" {
+		if calls := cmdline.Parse(o.line, nil); len(calls) == 1 && !installed(calls[0].Path) {
+			failure.Output = "sh: " + calls[0].Path + ": command not found\n"
+		}
+	}
+	if o.maySucceed {
+		// With no status to go by, it is judged as a member of a list is: by its complaint.
+		return failure, remedy.Failed(remedy.Failure{Line: o.line + "\n:", Dir: o.dir, Output: failure.Output})
+	}
+	return failure, remedy.Failed(failure)
+}
+
+func installed(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
 }
 
 func find(failure remedy.Failure) remedy.Remedy {
@@ -87,7 +112,7 @@ func interrupted(status int) bool {
 
 // answered reports whether another wrapper, further in, has dealt with this failure.
 func answered(o outcome) bool {
-	text := strings.TrimRight(o.stderr, "\r\n")
+	text := strings.TrimRight(joinLines(o.stdout, o.stderr), "\r\n")
 	if strings.HasPrefix(text[strings.LastIndexByte(text, '\n')+1:], prefix) {
 		return true
 	}
@@ -111,7 +136,7 @@ func roastOf(s settings.Settings, redactor *redact.Redactor, line string, found 
 		return ""
 	}
 	// A word can be secret because of where it stands, so it is named only if it survives in its line.
-	safe, _ := redactor.Command(line, nil, "")
+	safe := redactor.Text(revealed(redactor, line, found.Line).Replace(line))
 	if !strings.Contains(safe.String(), found.Was) {
 		found.Was, found.Is = "", ""
 	}
@@ -137,17 +162,6 @@ func render(roast string, found remedy.Remedy) string {
 		text += prefix + "nearest real flags: " + plain.Line(strings.Join(found.Nearest, ", ")) + "\n"
 	}
 	return text
-}
-
-// log adds a failure to the stream.
-func (w workspace) log(redactor *redact.Redactor, o outcome, aliases map[string]string, found remedy.Remedy, roast string) error {
-	command, stderr := redactor.Command(o.line, aliases, seen(o.stderr))
-	corrected, _ := redactor.Command(found.Line, aliases, "")
-	return w.stream.Append(memory.Failure{
-		At: time.Now(), Actor: w.actor, Source: o.source, PID: o.pid, Status: o.status,
-		Dir: redactor.Text(o.dir), Workspace: redactor.Text(w.root), Command: command, Stderr: stderr,
-		Remedy: corrected, Nearest: redactor.Text(strings.Join(found.Nearest, ", ")), Roast: redactor.Text(roast),
-	})
 }
 
 // seen returns output without its colours and carriage returns.

@@ -120,6 +120,7 @@ func readCodex(p payload, o *outcome) {
 	if match := codexHeader().FindStringSubmatch(o.stderr); match != nil {
 		o.status, o.stderr = number(match[1]), o.stderr[len(match[0]):]
 	}
+	o.maySucceed = o.status == unknownStatus
 }
 
 var geminiReport = sync.OnceValue(func() *regexp.Regexp {

@@ -23,6 +23,9 @@ func Enter(o Options) error {
 			return err
 		}
 	}
+	if program, err := os.Executable(); err == nil {
+		_ = linkShim(w.root, program) // the shell is wanted even where nothing can be written
+	}
 	if w.holds(workingDir()) {
 		return nil
 	}

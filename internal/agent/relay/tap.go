@@ -100,6 +100,8 @@ func (t *tap) start() {
 		t.terminal.restore()
 		if open {
 			t.handOver()
+		} else if t.out == unix.Stdout && t.terminal == nil {
+			closeStdout()
 		}
 		_ = unix.Close(t.from)
 	}()
@@ -167,6 +169,14 @@ func (t *tap) handOver() {
 	_, _ = syscall.ForkExec(cat, []string{"cat", "-u"}, &syscall.ProcAttr{
 		Dir: "/", Files: []uintptr{uintptr(t.from), uintptr(t.out), null.Fd()}, Sys: &syscall.SysProcAttr{Setsid: true},
 	})
+}
+
+// closeStdout lets a reader see the end of the output while the command runs on.
+func closeStdout() {
+	if null, err := unix.Open(os.DevNull, unix.O_WRONLY|unix.O_CLOEXEC, 0); err == nil {
+		_ = unix.Dup2(null, unix.Stdout)
+		_ = unix.Close(null)
+	}
 }
 
 func ready(fd int) bool {

@@ -24,7 +24,7 @@ const (
 type terminal struct {
 	outer, master int
 	name          string
-	neighbour int // a process that is controlled by the real terminal, if we are not
+	neighbour     int          // a process that is controlled by the real terminal, if we are not
 	first         unix.Termios // the modes that the stand-in started with
 
 	mu      sync.Mutex

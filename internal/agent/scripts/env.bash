@@ -22,11 +22,11 @@ if [[ $- == *c* && $- != *r* && -z ${POSSESSED_WRAPPED-} && -x $__hallucinate_pr
 		__hallucinate_args=(--noprofile --login "${__hallucinate_args[@]}")
 		exec 97<<<"$(
 			IFS=$'\n'
-			for __hallucinate_name in $(builtin compgen -v); do
-				case $__hallucinate_name in
+			for __hallucinate_each in $(builtin compgen -v); do
+				case $__hallucinate_each in
 				__hallucinate_* | BASH* | DIRSTACK | EPOCH* | *UID | FUNCNAME | GROUPS | HISTCMD | IFS | LINENO) ;;
 				PIPESTATUS | PPID | *RANDOM | SECONDS | SHELLOPTS | SHLVL | _) ;;
-				*) builtin declare -p "$__hallucinate_name" ;;
+				*) builtin declare -p "$__hallucinate_each" ;;
 				esac
 			done
 			builtin declare -f

@@ -41,7 +41,7 @@ __hallucinate_end() {
 	if [[ -n $__hallucinate_dir ]]; then
 		[[ ! -t 2 ]] || exec 2>&96
 		exec 96>&-
-		{ builtin echo "$status" 1<>"$__hallucinate_dir/status" && builtin read -r -t 1 _ <>"$__hallucinate_dir/done"; } 2>/dev/null || :
+		{ builtin echo "$status" 1<>"$__hallucinate_dir/status" && builtin read -r -t 1 _; } 2>/dev/null <>"$__hallucinate_dir/done" || :
 		__hallucinate_dir=
 	elif ((status)); then
 		(__hallucinate_tell --status "$status" >/dev/null 2>&1)

@@ -3,13 +3,13 @@
 
 set -g __hallucinate_program 'PROGRAM'
 
-# In a haunted shell the ghost does the logging. Its hook is read after config.fish.
 function __hallucinate_begin --on-event fish_preexec
     set -g __hallucinate_from $PWD
 end
 
 function __hallucinate_end --on-event fish_postexec
     set -l code $status
+    # In a haunted shell the ghost does the logging.
     test $code -ne 0 -a -z "$fish_private_mode$__possessed_prefix" -a -n "$POSSESSED_LOG"; or return 0
     test -x $__hallucinate_program; or return 0
     # The job is sh's, so that fish neither announces it nor changes $last_pid.

@@ -32,7 +32,7 @@ __hallucinate_end() {
 	if [[ -n $__hallucinate_dir ]]; then
 		[[ ! -t 2 ]] || exec 2>&$__hallucinate_stderr
 		exec {__hallucinate_stderr}>&-
-		{ builtin print $code 1<>$__hallucinate_dir/status && builtin read -r -t 1 <>$__hallucinate_dir/done } 2>/dev/null
+		{ builtin print $code 1<>$__hallucinate_dir/status && builtin read -r -t 1 } 2>/dev/null <>$__hallucinate_dir/done
 	elif [[ -n $__hallucinate_line ]] && ((code)); then
 		(__hallucinate_tell --status $code &>/dev/null)
 	fi

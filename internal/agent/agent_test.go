@@ -1,0 +1,137 @@
+package agent
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"possessed/internal/seeded"
+	"possessed/memory"
+	"possessed/omens/remedy"
+	"possessed/redact"
+)
+
+const (
+	claudeBefore = `source /h/snapshot.sh 2>/dev/null || true && shopt -u extglob 2>/dev/null || true && ` +
+		`{ \builtin unalias -- 'x'; \builtin unset -f -- 'x'; } >/dev/null 2>&1 || true && eval `
+	claudeAfter = ` < /dev/null && pwd -P >| /tmp/claude-1-cwd`
+)
+
+func TestTheAuthorsLineIsFound(t *testing.T) {
+	for _, c := range []struct {
+		argv []string
+		want string
+	}{
+		{[]string{"grep", "a b", "it's", "", "--x=1"}, `grep 'a b' 'it'\''s' '' --x=1`},
+		{[]string{"/bin/bash", "-c", "-l", "ls -x"}, "ls -x"},
+		{[]string{"bash", "--rcfile", "-c", "-euo", "pipefail", "-lc", "--", "-ls", "name"}, "-ls"},
+		{[]string{"bash", "run.sh", "-c", "x"}, "bash run.sh -c x"},
+		{[]string{"bash", "-c", claudeBefore + `'echo '"'a'"' | wc'` + claudeAfter}, "echo 'a' | wc"},
+		{[]string{"bash", "-c", `source s && eval "ls \"a b\" *" \< /dev/null && pwd -P >| f`}, `ls "a b" *`},
+		{[]string{"bash", "-c", "shopt -u extglob dotglob; _bgpids_file=/t/p\n(\n  trap 'jobs -p > \"$_bgpids_file\"' EXIT\nls\nwc\n)\n__code=$?\nexit $__code"}, "ls\nwc"},
+		{[]string{"bash", "-c", "shopt -u extglob; { ls -x; }; __code=$?; pgrep -g 0 >/t/p 2>&1; exit $__code;"}, "ls -x"},
+		{[]string{"sh", "-c", `eval "$(ssh-agent)"`}, `eval "$(ssh-agent)"`},
+		{[]string{"sh", "-c", `make && eval 'ls'`}, `make && eval 'ls'`},
+		{[]string{"sh", "-c", `eval echo {1..9}`}, `eval echo {1..9}`},
+	} {
+		if got := lineOf(c.argv); got != c.want {
+			t.Errorf("%q: got %q", c.argv, got)
+		}
+	}
+}
+
+func TestAnyCommandComesOutOfItsEval(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		command := "x " + strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{"'", `"`, `\`, "$a", "`", "\n", " ", "*", "~", "{a,b}", "é", "#"})).Draw(t, "pieces"), "")
+		if got := unwrap(claudeBefore + quote(command) + claudeAfter); got != command {
+			t.Fatalf("got %q", got)
+		}
+	})
+}
+
+// The payloads are written from each agent's documents, and from reports of its versions.
+var payloads = []struct {
+	agent, rest string
+	want        outcome
+}{
+	{"claude", `"error":"Exit code 2\nls: bad"`, outcome{status: 2, stderr: "ls: bad"}},
+	{"claude", `"error":"Command exited with non-zero status code 3"`, outcome{status: 3}},
+	{"claude", `"error":"Command timed out"`, outcome{status: unknownStatus, stderr: "Command timed out"}},
+	{"claude", `"error":"stopped","is_interrupt":true`, outcome{status: 130, stderr: "stopped"}},
+	{"claude", `"tool_response":{"stdout":"Exit code 4","stderr":"e","interrupted":false}`, outcome{stdout: "Exit code 4", stderr: "e"}},
+	{"codex", `"tool_response":"ls: bad\n"`, outcome{status: unknownStatus, stderr: "ls: bad\n", maySucceed: true}},
+	{"codex", `"tool_response":"Exit code: 2\nWall time: 0.1 seconds\nOutput:\nError: bad\n"`, outcome{status: 2, stderr: "Error: bad\n"}},
+	{"codex", `"tool_response":"Chunk ID: 1\nWall time: 0 seconds\nProcess exited with code 0\nOriginal token count: 1\nOutput:\nok"`, outcome{stderr: "ok"}},
+	{"codex", `"tool_response":{"exit_code":5,"output":"bad"}`, outcome{status: 5, stderr: "bad"}},
+	{"gemini", `"tool_response":{"llmContent":"Output: ls: bad\nExit Code: 2\nProcess Group PGID: 9"}`, outcome{status: 2, stderr: "ls: bad"}},
+	{"gemini", `"tool_response":{"llmContent":[{"text":"<untrusted_context>\nOutput: (empty)\nSignal: 9\n</untrusted_context>"}]}`, outcome{status: 137}},
+	{"gemini", `"tool_response":{"llmContent":"Output: a\nExit Code: 1\nb\nProcess Group PGID: 9"}`, outcome{stderr: "a\nExit Code: 1\nb"}},
+	{
+		"gemini", `"tool_response":{"llmContent":"Command: ls\nDirectory: (root)\nStdout: o\nStderr: e\nError: (none)\nExit Code: 2\nSignal: (none)\nBackground PIDs: (none)"}`,
+		outcome{status: 2, stdout: "o", stderr: "e"},
+	},
+}
+
+func payloadWith(rest string) []byte {
+	return []byte(`{"cwd":"/w","tool_name":"Bash","tool_input":{"command":"ls","dir_path":"src"},` + rest + `}`)
+}
+
+func TestPayloadsAreRead(t *testing.T) {
+	for _, c := range payloads {
+		p, err := parsePayload(append([]byte("\uFEFF"), payloadWith(c.rest)...))
+		c.want.source, c.want.line, c.want.dir = c.agent, "ls", "/w/src"
+		if got, ok := p.outcome(c.agent); err != nil || !ok || got != c.want {
+			t.Errorf("%s: got %+v, %v", c.rest, got, err)
+		}
+	}
+}
+
+// readsAnyPayload checks that only JSON is taken, and that no outcome lacks its command.
+func readsAnyPayload(fail func(string, ...any), text []byte) {
+	p, err := parsePayload(text)
+	if err != nil {
+		return
+	}
+	if !json.Valid([]byte(strings.TrimSpace(strings.TrimPrefix(string(text), "\uFEFF")))) {
+		fail("took %q", text)
+	}
+	for agent := range hooks {
+		if o, ok := p.outcome(agent); ok && strings.TrimSpace(o.line) == "" {
+			fail("%s: no command in %q", agent, text)
+		}
+	}
+}
+
+func TestAnyReportIsRead(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		text, _ := json.Marshal(seeded.Text(t, "Output: ", "Exit Code: ", "Exit code ", "Signal: ", "\n", "2", "(none)", "99999999999999999999"))
+		for _, rest := range []string{`"error":%`, `"tool_response":%`, `"tool_response":{"llmContent":%}`} {
+			readsAnyPayload(t.Fatalf, payloadWith(strings.Replace(rest, "%", string(text), 1)))
+		}
+	})
+}
+
+func FuzzPayload(f *testing.F) {
+	for _, c := range payloads {
+		f.Add(payloadWith(c.rest))
+	}
+	f.Add([]byte(`{"tool_name":"shell","tool_input":{"command":["bash","-lc","source s && eval 'ls' && pwd"]},"error":1}`))
+	f.Fuzz(func(t *testing.T, text []byte) { readsAnyPayload(t.Fatalf, text) })
+}
+
+func TestASecretBehindAMistypedFlagIsNotLogged(t *testing.T) {
+	for _, secret := range []string{"hunter2hunter2", "zq9"} {
+		w := workspace{stream: memory.Stream(filepath.Join(t.TempDir(), "stream"))}
+		o := outcome{line: "mysql --pasword=" + secret + " shop", stderr: "mysql: unknown variable 'pasword=" + secret + "'"}
+		if err := w.log(new(redact.Redactor), o, nil, remedy.Remedy{Line: "mysql --password=" + secret + " shop"}, ""); err != nil {
+			t.Fatal(err)
+		}
+		if text, _ := os.ReadFile(string(w.stream)); strings.Contains(string(text), secret) || !strings.Contains(string(text), "--pasword=[REDACTED] shop") {
+			t.Errorf("got %s", text)
+		}
+	}
+}

@@ -1,0 +1,115 @@
+// Package exclude applies the settings ignore_commands and ignore_folders.
+package exclude
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/pattern"
+
+	"possessed/internal/cmdline"
+	"possessed/internal/settings"
+)
+
+// Rules are the commands and folders that are not to be looked at.
+type Rules struct {
+	Commands, Folders []string
+	Aliases           map[string]string
+	Env               settings.Env
+}
+
+// Match reports whether a line is excluded by its words, or because it starts in,
+// ends in or names an excluded folder.
+func (r Rules) Match(line, startDir, endDir string) bool {
+	if len(r.Commands)+len(r.Folders) == 0 {
+		return false
+	}
+	texts := []string{line}
+	var words []string
+	for _, call := range slices.Concat(cmdline.Parse(line, r.Aliases), cmdline.Parse(line, nil)) {
+		texts = append(texts, strings.Join(append([]string{call.Name}, call.Args...), " "), strings.Join(append([]string{call.Path}, call.Args...), " "))
+		texts, words = append(texts, call.Via...), append(append(words, call.Path), call.Args...)
+	}
+	for _, phrase := range cmdline.Split(line) { // for redirections
+		for _, word := range phrase.Words {
+			words = append(words, word.Text)
+		}
+	}
+	for _, command := range r.Commands {
+		if slices.ContainsFunc(texts, glob(strings.Join(strings.Fields(command), " "), `\s`)) {
+			return true
+		}
+	}
+	const maxWords = 1000
+	return len(r.Folders) > 0 && (len(words) > maxWords || r.inExcludedFolder(startDir, endDir) ||
+		slices.ContainsFunc(words, func(word string) bool { return r.inExcludedFolder(r.pathsOf(word, startDir)...) }))
+}
+
+var braces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}]*\}`) })
+
+// pathsOf returns the paths that a word may have meant. Of a pattern the folders
+// are matched too, since the command may have removed the files.
+func (r Rules) pathsOf(word, dir string) []string {
+	const maxPaths, maxWildcards = 1000, 4
+	path := r.expand(strings.TrimLeft(word[strings.LastIndexByte(word, '=')+1:], "<>"))
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	paths := []string{path}
+	for path = braces().ReplaceAllString(path, "*"); strings.ContainsAny(path, "*?["); path = filepath.Dir(path) {
+		if strings.Count(path, "*") <= maxWildcards {
+			matches, _ := filepath.Glob(path)
+			paths = append(paths, matches[:min(len(matches), maxPaths)]...)
+		}
+	}
+	return paths
+}
+
+func (r Rules) inExcludedFolder(paths ...string) bool {
+	if len(r.Folders) == 0 {
+		return false
+	}
+	for _, path := range paths {
+		paths = append(paths, resolved(path))
+	}
+	return slices.ContainsFunc(r.Folders, func(folder string) bool {
+		folder = filepath.Clean(r.expand(strings.TrimSpace(folder)))
+		if !filepath.IsAbs(folder) {
+			folder = "*/" + folder
+		}
+		return slices.ContainsFunc(paths, glob(strings.TrimSuffix(folder, "/"), "/")) || slices.ContainsFunc(paths, glob(resolved(folder), "/"))
+	})
+}
+
+// resolved follows the links in as much of a path as exists.
+func resolved(path string) string {
+	path = filepath.Clean(path)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path && len(path) < 4096 {
+		return filepath.Join(resolved(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// glob returns a test for texts that start with a shell pattern, or with the
+// same characters taken literally, followed by the boundary or by nothing.
+func glob(text, boundary string) func(string) bool {
+	expression := regexp.QuoteMeta(text)
+	if wild, err := pattern.Regexp(text, 0); err == nil {
+		expression += "|" + wild
+	}
+	compiled, err := regexp.Compile(`(?i)^(?:` + expression + `)(?:` + boundary + `|$)`)
+	if err != nil {
+		return func(string) bool { return true }
+	}
+	return compiled.MatchString
+}
+
+// expand replaces a leading ~ and the shell's exported variables in a path.
+func (r Rules) expand(path string) string { return os.Expand(r.Env.Expand(path), r.Env) }
