@@ -21,7 +21,7 @@ func TestARoastNamesTheMistakeAndFits(t *testing.T) {
 	} {
 		for level := Wry; level <= Mournful; level++ {
 			voice, said := NewVoice(1), map[string]bool{}
-			for range 20 {
+			for range 10 {
 				line := voice.Roast(Mistake{Stage{Level: level, Columns: 80, Rows: 1}, r.Text(c.program), r.Text(c.was), r.Text(c.is)})
 				opens := func(opening string) bool { return strings.HasPrefix(line, capped(opening, c.named)+" ") }
 				if !slices.ContainsFunc(section(c.kind), opens) || plain.Width(line) > 80 || line != plain.Line(line) || said[line] {

@@ -32,7 +32,7 @@ func Enter(o Options) error {
 	return os.Chdir(w.root)
 }
 
-// BecomePowerShell, after Enter, starts an activated PowerShell, which cannot be haunted.
+// BecomePowerShell starts an activated PowerShell, which cannot be haunted. It follows Enter.
 func BecomePowerShell() error {
 	path, err := exec.LookPath("pwsh")
 	if err != nil {

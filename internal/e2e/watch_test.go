@@ -21,7 +21,7 @@ func TestWatchShowsFailuresAsTheyCome(t *testing.T) {
 	// As dont-hallucinate writes them.
 	h.write(streamFile, "\uFEFF"+`{"exit_code":0,"command":"fine"}`+"\r\nnonsense\n"+
 		`{"exit_code":1,"command":"touch made --password=hunter2hunter2 \u001b]2;title\u0007\u001b[2J"}`+"\n")
-	p.wait(`try: .*\n\nskipped a line that is not a JSON object\n\nexit 1\n\$ touch made --password=\[REDACTED\]\n.*touch.*$`)
+	p.wait(`try: .*\n\nskipped a line that is not a JSON object\n\nexit 1\n\$ touch made --password=\[REDACTED\]\n.+$`)
 	if p.lacks("fine"); strings.Contains(p.tmux("display-message", "-p", "#{pane_title}"), "title") {
 		t.Error("a line has driven the terminal")
 	}

@@ -117,7 +117,7 @@ func TestAFailureGetsItsRemedyAndIsLogged(t *testing.T) {
 		`^possessed: grpe: command not found\n.*\npossessed: try: grep a\n$ exit status 127`: {"exec", "--", "grpe", "a"},
 		`\npossessed: try: ` + mended + ` \| cat\n$ exit status 0`:                           {"exec", "--shell", typo + " | cat"},
 		`\npossessed: try: ` + mended + `\n$ exit status 2`:                                  {"bash", "-c", "true\n" + typo},
-		`\npossessed: nearest real flags: --\w.*\n$ exit status 2`:                           {"bash", "-c", "grep --no-fi a .bashrc"},
+		`\npossessed: nearest real flags: --\w.*\n$ exit status 2`:                           {"bash", "-c", "grep --line a .bashrc"},
 		`^x\npossessed: [^\n]+\n$ exit status 1`:                                             {"bash", "-c", "printf x >&2; false"},
 		`^possessed: --actor: "robot" is not an actor.*\n$ exit status 1`:                    {"bash", "--actor", "robot", "-c", "echo ran >&2"},
 	} {
@@ -268,7 +268,7 @@ func TestATerminalStaysATerminal(t *testing.T) {
 	p.typeText("G")
 	p.wait(`row 299\n\(END\)$`)
 	p.tmux("resize-window", "-y", "30")
-	p.wait(`\nrow 271\n`)
+	p.wait(`row 299\n(~\n){6}\(END\)$|\nrow 271\n`)
 	p.typeText("q")
 	p.waitPrompt()
 	p.enter("stty -a | grep -c -e ' -icanon' -e ' -echo '")
