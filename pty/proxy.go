@@ -12,6 +12,9 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"possessed/internal/tenant"
+	"possessed/pty/internal/marker"
 )
 
 // hangUpGrace is how long a shell gets to save its history after a hang-up.
@@ -22,6 +25,7 @@ type proxy struct {
 	terminal *terminal
 	watcher  *watcher
 	pid      int
+	lodging  bool // the process is a tenant, and no shell
 	signals  chan os.Signal
 	inbox    *inbox
 	stopping atomic.Bool
@@ -31,6 +35,9 @@ type proxy struct {
 
 func start(shell Shell, guest Guest) (_ *proxy, err error) {
 	hook := hookFor(shell.Path)
+	if shell.Tenant {
+		hook = func(*launch) error { return nil }
+	}
 	if hook == nil || len(shell.Args) == 0 {
 		return nil, ErrUnsupported
 	}
@@ -41,7 +48,7 @@ func start(shell Shell, guest Guest) (_ *proxy, err error) {
 		}
 	}()
 
-	nonce, pipe := rand.Text(), filepath.Join(shell.Dir, "reports")
+	nonce, pipe := rand.Text(), filepath.Join(shell.Dir, tenant.Reports)
 	launch := newLaunch(shell, nonce, pipe)
 	if err := hook(launch); err != nil {
 		return nil, err
@@ -58,6 +65,14 @@ func start(shell Shell, guest Guest) (_ *proxy, err error) {
 	p.undo = append(p.undo, p.terminal.close)
 	launch.setenv("POSSESSED_TTY", p.terminal.slave.Name())
 	p.watcher = newWatcher(nonce, guest, p.terminal, p.inbox.take)
+	late := func() { _ = p.watcher.locked(func() { p.watcher.wake(false) }) }
+	if p.watcher.door, err = tenant.Open(shell.Dir, marker.Prefix(nonce), late); err != nil {
+		return nil, err
+	}
+	p.undo = append(p.undo, p.watcher.door.Close)
+	if p.lodging = shell.Tenant; p.lodging {
+		p.watcher.door.Expect()
+	}
 
 	slave := p.terminal.slave.Fd()
 	p.pid, err = syscall.ForkExec(launch.Path, launch.Args, &syscall.ProcAttr{
@@ -170,6 +185,9 @@ func (p *proxy) wait(changes chan<- unix.WaitStatus) {
 		var status unix.WaitStatus
 		if _, err := unix.Wait4(p.pid, &status, unix.WUNTRACED, nil); errors.Is(err, unix.EINTR) {
 			continue
+		}
+		if p.lodging && !status.Stopped() {
+			p.watcher.door.Wait()
 		}
 		if changes <- status; !status.Stopped() {
 			return

@@ -27,6 +27,8 @@ type Shell struct {
 	Dir string
 	// Bin, if set, is kept at the end of the shell's PATH.
 	Bin string
+	// Tenant means that Path is no shell but the dream, and gets no hooks.
+	Tenant bool
 	// In and Out are the user's terminal.
 	In, Out *os.File
 }
@@ -48,7 +50,10 @@ type Command struct {
 
 // A Prompt is the shell asking for its next command.
 type Prompt struct {
-	First   bool
+	First bool
+	// Dreamt means that it is the dream that asks. Dir and Command are then
+	// not real, and there is no Env.
+	Dreamt  bool
 	Dir     string
 	Width   int
 	Command *Command          // the one that just finished, if any

@@ -25,11 +25,25 @@ func (p *proxy) pumpInput() {
 			p.lost <- struct{}{}
 			return
 		}
+		keys, notice := p.route(buffer[:n])
 		p.watcher.typeahead.note(buffer[:n])
-		if p.terminal.master.write(buffer[:n]) != nil {
+		if notice != "" {
+			_ = p.watcher.locked(func() { p.watcher.say(notice) })
+		}
+		if p.terminal.master.write(keys) != nil {
 			return
 		}
 	}
+}
+
+// route returns the keys that are the shell's: all of them, if deciding that panics.
+func (p *proxy) route(keys []byte) (forShell []byte, notice string) {
+	defer func() {
+		if recover() != nil {
+			forShell = keys
+		}
+	}()
+	return p.watcher.door.Keys(keys, p.watcher.typeahead.line)
 }
 
 // pumpOutput copies the shell's output to the terminal, through the watcher.

@@ -94,7 +94,7 @@ func (r *Rows) Overwrite(word, text string) {
 		text = plain.Line(text)
 		padding := plain.Width(word) - plain.Width(text)
 		at, pen, found := r.w.screen.FindWord(word)
-		if !found || padding < 0 || !r.paintable() || r.w.typeahead.typing() || at.Row > r.w.screen.Cursor().Row {
+		if !found || padding < 0 || !r.paintable() || r.w.typeahead.line() != "" || at.Row > r.w.screen.Cursor().Row {
 			return
 		}
 		r.w.out = fmt.Appendf(r.w.out, "%s%s\x1b[%dG%s%s%s%s", saveCursor, up(r.w.screen.Cursor().Row-at.Row),

@@ -58,11 +58,11 @@ func (t *typeahead) note(keys []byte) {
 	}
 }
 
-// typing reports whether a line has been begun and not entered.
-func (t *typeahead) typing() bool {
+// line returns the line that has been begun and not entered.
+func (t *typeahead) line() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return len(t.current) > 0
+	return string(t.current)
 }
 
 // started drops the lines that made up the command, which its output may fairly

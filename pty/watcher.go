@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/sys/unix"
 
+	"possessed/internal/tenant"
 	"possessed/pty/internal/marker"
 	"possessed/pty/internal/report"
 	"possessed/pty/internal/screen"
@@ -37,6 +38,7 @@ type run struct {
 	Command
 	aliases map[string]string
 	output  *tail.Tail // set once it is known to be complete
+	dreamt  bool
 }
 
 // A watcher sits in the output stream and follows the shell from prompt to
@@ -48,20 +50,23 @@ type watcher struct {
 	take      func(number int) (report.Report, bool)
 	typeahead typeahead
 	events    chan func()
+	door      *tenant.Door // may be nil
 
 	mu     sync.Mutex
 	out    []byte
 	size   unix.Winsize
 	broken bool // something panicked, or the shell is gone: only forward
 
-	dir      string
-	prompted bool
-	run      *run
-	tail     *tail.Tail     // set while no prompt is up
-	screen   *screen.Screen // set while one is, unless a flood has ended tracking
-	tracked  int
-	rows     *Rows
-	bash     bashLine
+	dir       string
+	tenantDir string
+	prompted  bool
+	run       *run
+	tail      *tail.Tail     // set while no prompt is up
+	screen    *screen.Screen // set while one is, unless a flood has ended tracking
+	tracked   int
+	rows      *Rows
+	bash      bashLine
+	notes     []string // for above the next prompt
 }
 
 func newWatcher(nonce string, guest Guest, display display, take func(int) (report.Report, bool)) *watcher {
@@ -155,14 +160,19 @@ func (w *watcher) Text(p []byte) {
 
 // Mark implements [marker.Sink].
 func (w *watcher) Mark(m marker.Mark) {
+	w.tellDoor(m.Kind)
 	w.guarded(func() {
 		switch m.Kind {
+		case tenant.Start:
+			w.tenantStarted(m.Number)
+		case tenant.Prompt:
+			w.tenantPrompt(m.Number)
 		case marker.Input:
 			w.bash.prompted(m.Number, w.screen)
 		case marker.Start:
 			w.started(m.Number)
 		case marker.Done:
-			if r, ok := w.take(m.Number); ok && w.run != nil && w.run.output == nil {
+			if r, ok := w.take(m.Number); ok && w.run != nil && w.run.output == nil && w.tail != nil {
 				w.finished(r)
 				w.tail = w.tail.Sequel()
 			}
@@ -173,14 +183,18 @@ func (w *watcher) Mark(m marker.Mark) {
 }
 
 func (w *watcher) started(number int) {
-	w.run = &run{Command: Command{Dir: w.dir, Started: time.Now()}}
+	started := &run{Command: Command{Dir: w.dir, Started: time.Now()}}
 	if w.bash.active {
 		w.bash.started(number, w.screen)
 	} else if r, ok := w.take(number); ok {
-		w.run.Line, w.run.aliases = r.Get("line"), r.Aliases()
+		started.Line, started.aliases = r.Get("line"), r.Aliases()
 	}
-	if w.typeahead.started(w.run.Line) {
-		w.run.Line = ""
+	w.begin(started)
+}
+
+func (w *watcher) begin(started *run) {
+	if w.run = started; w.typeahead.started(started.Line) {
+		started.Line = ""
 	}
 	w.rows.settle()
 	w.screen, w.tail = nil, tail.New(w.width())
@@ -201,23 +215,29 @@ func (w *watcher) prompt(number int) {
 	if reported && w.run != nil && w.run.output == nil {
 		w.finished(r)
 	}
+	w.bash = newBashLine(w.bash.active || r.Get("exports") != "", r.Get("history"))
+	first := !w.prompted
+	if reported {
+		w.dir, w.prompted = r.Get("dir"), true
+	}
+	w.ask(Prompt{First: first, Dir: w.dir}, r, reported)
+}
+
+// ask ends the command, makes room above the prompt and tells the guest.
+func (w *watcher) ask(p Prompt, r report.Report, reported bool) {
 	run, ending := w.run, w.ending()
 	w.run, w.tail = nil, nil
-	w.bash = newBashLine(w.bash.active || r.Get("exports") != "", r.Get("history"))
 	w.track(w.width())
 	if !reported {
 		return
 	}
-
-	w.dir = r.Get("dir")
-	p := Prompt{First: !w.prompted, Dir: w.dir, Width: w.width()}
-	w.prompted = true
-	if run != nil && reportable(run.Line) {
+	p.Width = w.width()
+	if run != nil && run.dreamt == p.Dreamt && reportable(run.Line) {
 		p.Command = new(run.Command)
 	}
 	if ending != tail.Unknown {
 		lines, rows := w.guest.Room(p)
-		p.Rows = w.makeRoom(ending, lines, rows)
+		p.Rows, w.notes = w.makeRoom(ending, append(w.notes, lines...), rows), nil
 	}
 	typed := w.typeahead.take()
 	if !w.post(func() { w.announce(p, r, run, typed) }) {
@@ -243,8 +263,13 @@ func reportable(line string) bool {
 
 // announce does the slow half of a prompt's work, off the byte path.
 func (w *watcher) announce(p Prompt, r report.Report, run *run, typed []string) {
-	_ = os.Chdir(p.Dir)
-	p.Env, p.Aliases = r.Env(), r.Aliases()
+	if !p.Dreamt {
+		_ = os.Chdir(p.Dir)
+		p.Env, p.Aliases = r.Env(), r.Aliases()
+		if w.door != nil {
+			w.door.SetAliases(p.Aliases)
+		}
+	}
 	if p.Command != nil {
 		lines := without(typed, run.output.Lines(earlierLines+outputLines, ansi.Strip(r.Get("eol"))))
 		cut := max(0, len(lines)-outputLines)

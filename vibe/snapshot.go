@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"possessed/internal/textfile"
-	"possessed/vibe/internal/ledger"
 	"possessed/vibe/internal/machine"
 	"possessed/vibe/internal/sleeper"
 )
@@ -31,25 +30,32 @@ type snapshot struct {
 	sleeper.State
 }
 
-func load(path string) (*sleeper.State, error) {
+// load returns a snapshot of ours, or else what one of vibeSH's has to give.
+func load(path string) (*sleeper.State, *sleeper.Past, error) {
 	text, err := textfile.Read(path, maxSnapshot)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+		return nil, nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	return decode(path, []byte(text))
 }
 
-func decode(path string, data []byte) (*sleeper.State, error) {
+func decode(path string, data []byte) (*sleeper.State, *sleeper.Past, error) {
 	var s snapshot
 	switch err := json.Unmarshal(data, &s); {
 	case s.Format == snapshotFormat && s.Version > snapshotVersion:
-		return nil, fmt.Errorf("%s has format %d, and this possessed knows only %d: upgrade possessed", path, s.Version, snapshotVersion)
+		return nil, nil, fmt.Errorf("%s has format %d, and this possessed knows only %d: upgrade possessed", path, s.Version, snapshotVersion)
 	case err != nil:
-		return nil, damaged(path, err)
+		return nil, nil, damaged(path, err)
+	case s.Format == vibeshFormat:
+		past, err := fromVibeSH(data)
+		if err != nil {
+			return nil, nil, damaged(path, err)
+		}
+		return nil, past, nil
 	case s.header != header{snapshotFormat, snapshotVersion}:
-		return nil, fmt.Errorf("%s is not a snapshot of a dream: name another file", path)
+		return nil, nil, fmt.Errorf("%s is not a snapshot of a dream: name another file", path)
 	}
-	return &s.State, nil
+	return &s.State, nil, nil
 }
 
 func damaged(path string, cause error) error {
@@ -64,11 +70,14 @@ func mayOverwrite(path string) error {
 		}
 		return nil
 	}
-	state, err := load(path)
+	state, past, err := load(path)
 	if err != nil {
 		return err
 	}
-	if _, err := ledger.Restore(state.Files, machine.Now); err != nil {
+	if past != nil {
+		return fmt.Errorf("%s is vibeSH's, which could not read ours: save to another file", path)
+	}
+	if _, err := machine.Restore(state.Facts, state.Files); err != nil {
 		return damaged(path, err)
 	}
 	return nil

@@ -6,34 +6,27 @@ package vibe
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"syscall"
-	"time"
 
-	"golang.org/x/term"
-
-	"possessed/internal/plain"
-	"possessed/vibe/internal/filter"
 	"possessed/vibe/internal/jail"
-	"possessed/vibe/internal/muse"
 	"possessed/vibe/internal/sleeper"
 )
 
 // ChildName is the name under which [Run] starts this same program. Its main must then call [Child].
 const ChildName = "possessed-dream"
 
-// grace is how long an interrupted script gets to stop.
-const grace = 2 * time.Second
-
 // Options say what to dream.
 type Options struct {
-	// Script is run by the dream's bash.
+	// Script is run by the dream's bash, unless there is a Terminal.
 	Script string
+	// Terminal, if set, makes the dream interactive. Stdout must then be a terminal.
+	Terminal Terminal
+	// Preset is solaris, c64, amiga, mainframe, haunted, failing-disk, or a directive.
+	Preset string
+	// Pure has the model play the whole machine, with no ledger.
+	Pure bool
 	// Backend is "ollama", the default, "local", "anthropic", "agent-sdk" or "none".
 	// With Ollama, Model defaults to the ghost's.
 	Backend, Model string
@@ -51,114 +44,38 @@ type Options struct {
 	Stdin, Stdout, Stderr *os.File
 }
 
-// Run runs a script in the dream and returns its status. When ctx is done the
-// script is interrupted. An error says what to do about it.
+// A Terminal is someone at a keyboard, and whatever watches over them.
+type Terminal interface {
+	// Reader gives the keys as they are pressed. Its end ends the dream.
+	io.Reader
+	// Start is told each command line, and Prompt its end, in step with the output.
+	Start(line string)
+	Prompt(status int, dir string)
+	// Colon runs one of the ghost's commands, such as :haunt. It returns the name
+	// of the model that the command has chosen, if any.
+	Colon(args []string) (model string)
+}
+
+// Run runs the dream and returns its shell's status. When ctx is done it is
+// interrupted. An error says what to do about it.
 func Run(ctx context.Context, o Options) (status int, err error) {
-	request := sleeper.Request{Script: o.Script, Keep: o.Save != ""}
-	request.Columns, _, _ = term.GetSize(int(o.Stdout.Fd()))
+	request := sleeper.Request{Interactive: o.Terminal != nil, Script: o.Script, Preset: o.Preset, Pure: o.Pure, Keep: o.Save != ""}
 	if o.Load != "" {
-		if request.State, err = load(o.Load); err != nil {
+		if request.State, request.Past, err = load(o.Load); err != nil {
 			return 0, err
 		}
 	}
-	if o.Save != "" && o.Save != o.Load {
+	if o.Save != "" && (o.Save != o.Load || request.Past != nil) {
 		if err := mayOverwrite(o.Save); err != nil {
 			return 0, err
 		}
 	}
-	oracle, err := findOracle(ctx, o, func(line string) { aside(o.Stderr, line) })
-	if err != nil {
+	w := newWaker(o)
+	if w.oracle, err = findOracle(ctx, o, w.window.aside); err != nil {
 		return 0, err
 	}
-	request.Model = oracle != nil
-	done, err := dream(ctx, o, request, oracle)
-	if err == nil && o.Save != "" {
-		err = save(o.Save, done.State)
-	}
-	return done.Status, err
-}
-
-func dream(ctx context.Context, o Options, request sleeper.Request, oracle *oracle) (sleeper.Done, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return sleeper.Done{}, err
-	}
-	requests, asking, err := os.Pipe()
-	if err != nil {
-		return sleeper.Done{}, err
-	}
-	defer func() { _, _ = requests.Close(), asking.Close() }()
-
-	child := exec.CommandContext(ctx, self)
-	child.Args, child.Dir, child.ExtraFiles = []string{ChildName}, "/", []*os.File{requests}
-	child.Env = []string{"TZ=UTC"}
-	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	child.Cancel, child.WaitDelay = asking.Close, grace
-	input, err := child.StdinPipe()
-	if err != nil {
-		return sleeper.Done{}, err
-	}
-	events, err := child.StdoutPipe()
-	if err == nil {
-		err = child.Start()
-	}
-	if err != nil {
-		return sleeper.Done{}, fmt.Errorf("cannot start the dream: %w", err)
-	}
-	defer func() { _, _ = child.Process.Kill(), child.Wait() }()
-	_ = json.NewEncoder(asking).Encode(request) // if the child is gone, relay says so
-	go func() {
-		if !term.IsTerminal(int(o.Stdin.Fd())) {
-			_, _ = io.Copy(input, o.Stdin)
-		}
-		_ = input.Close()
-	}()
-	return relay(ctx, json.NewDecoder(events), o, func(ctx context.Context, q muse.Question) {
-		oracle.answer(ctx, q, func(a sleeper.Answer) { _ = json.NewEncoder(asking).Encode(a) })
-	})
-}
-
-// relay passes the dream's output and questions on until it is done.
-func relay(ctx context.Context, events *json.Decoder, o Options, answer func(context.Context, muse.Question)) (sleeper.Done, error) {
-	enough := func() {}
-	defer func() { enough() }()
-	stdout, stderr := guard(o.Stdout), guard(o.Stderr)
-	for {
-		var e sleeper.Event
-		var err error
-		switch {
-		case events.Decode(&e) != nil:
-			return sleeper.Done{}, errors.New("the dream broke off; nothing real was touched, and nothing was saved")
-		case e.Refused != "":
-			return sleeper.Done{}, damaged(o.Load, errors.New(e.Refused))
-		case e.Done != nil:
-			return *e.Done, nil
-		case e.Aside != "":
-			aside(o.Stderr, e.Aside)
-		case e.Enough:
-			enough()
-		case e.Question != nil:
-			enough()
-			asking, cancel := context.WithCancel(ctx)
-			enough = cancel
-			go answer(asking, *e.Question)
-		case len(e.Stderr) > 0:
-			_, err = stderr.Write(e.Stderr)
-		default:
-			_, err = stdout.Write(e.Stdout)
-		}
-		if err != nil {
-			return sleeper.Done{}, err
-		}
-	}
-}
-
-// guard filters what goes to a terminal. A pipe or a file gets every byte.
-func guard(file *os.File) io.Writer {
-	if term.IsTerminal(int(file.Fd())) {
-		return filter.New(file)
-	}
-	return file
+	request.Model, request.Size = w.oracle != nil, w.window.size()
+	return w.dream(ctx, request)
 }
 
 // Child is the dream's own process, and returns its exit status.
@@ -175,5 +92,3 @@ func Child() int {
 	}
 	return 0
 }
-
-func aside(w io.Writer, line string) { _, _ = fmt.Fprintf(w, "(%s)\n", plain.Line(line)) }

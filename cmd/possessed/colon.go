@@ -13,6 +13,7 @@ import (
 
 const colonHelp = `:haunt [0-3]       show or set the level: silent, wry, unsettling, mournful
 :model [NAME]      say which voice speaks and list the models, or swap; none is built-in
+:vibe [FLAGS]      dream of a machine that does not exist; see :vibe --help
 :memories [WORDS]  show the latest memories, or those with these words
 :forget [WORDS]    forget those with these words, or everything
 :help              this
@@ -26,6 +27,8 @@ func colonCommand(name string) *cobra.Command {
 	switch name {
 	case ":memories":
 		command = listCommand(name+" [WORDS]", "Show the latest memories, or those with these words", cobra.ArbitraryArgs)
+	case ":vibe":
+		command = vibeCommand(name)
 	case ":forget":
 		command = forgetCommand(name)
 	default:

@@ -59,7 +59,7 @@ func forgetCommand(name string) *cobra.Command {
 			return errors.New("give words or --all, not both")
 		case *all || len(words) > 0:
 			return a.Forget(words)
-		case !term.IsTerminal(0):
+		case !term.IsTerminal(0) || command.InOrStdin() != os.Stdin:
 			return errors.New("name words to forget, or give --all")
 		}
 		return a.ForgetAllIfSure(os.Stdin)

@@ -32,7 +32,7 @@ a login shell. So it does with POSSESSED_OFF=1. At the prompt, try :help.`,
 	flags.String("model", "", "the Ollama model's `NAME`, or none for the built-in voice")
 	flags.BoolP("login", "l", false, "start a login shell")
 	flags.Bool("version", false, "print the version")
-	root.AddCommand(vibeCommand(), redactCommand(), memoryCommand())
+	root.AddCommand(vibeCommand("vibe"), redactCommand(), memoryCommand())
 	root.AddCommand(agentCommands(10)...)
 	return root
 }
@@ -52,10 +52,9 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func execute(command *cobra.Command, args []string) int {
 	command.SetArgs(append([]string{}, args...))
 	command.SilenceErrors, command.SilenceUsage = true, true
-	command.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		cause, _, _ := strings.Cut(err.Error(), ": strconv.")
-		return fmt.Errorf("%s: see %s --help", cause, cmd.CommandPath())
-	})
+	if command.Name() != ":vibe" {
+		command.SetFlagErrorFunc(flagError)
+	}
 	err := command.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
@@ -65,6 +64,11 @@ func execute(command *cobra.Command, args []string) int {
 		return 1
 	}
 	return 0
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	cause, _, _ := strings.Cut(err.Error(), ": strconv.")
+	return fmt.Errorf("%s: see %s --help", cause, cmd.CommandPath())
 }
 
 // loadSettings returns the settings, having said what is wrong with them.

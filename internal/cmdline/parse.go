@@ -62,6 +62,22 @@ func HasIndented(text string) bool {
 	return false
 }
 
+// Unfinished reports whether a shell would ask for another line after this text.
+func Unfinished(text string) bool {
+	if !parsable(text) {
+		return false
+	}
+	parse := func(more string) error {
+		_, err := syntax.NewParser().Parse(strings.NewReader(text+more), "")
+		return err
+	}
+	if err := parse("\n"); err != nil {
+		return syntax.IsIncomplete(err)
+	}
+	// The parser lets the end of the text close a here-document; only within one is this line no error.
+	return (len(text)-len(strings.TrimRight(text, `\`)))%2 == 1 || strings.Contains(text, "<<") && parse("\n)\n") == nil
+}
+
 func parsable(source string) bool {
 	return strings.Count(source, "(")+strings.Count(source, "{") < maxBrackets
 }

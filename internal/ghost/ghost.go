@@ -117,6 +117,8 @@ func (g *ghost) prompted(p wire.Prompt) {
 	case p.First:
 		g.say(g.arrive())
 		g.warm()
+	case p.Command != nil && p.Dreamt:
+		g.hauntDream(*p.Command)
 	case p.Command != nil && !g.excluded(*p.Command):
 		g.haunt(g.witness(*p.Command))
 	default:

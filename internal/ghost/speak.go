@@ -92,7 +92,7 @@ func (g *ghost) target() target {
 }
 
 func (g *ghost) warm() {
-	if g.usesModel() {
+	if g.usesModel() && !g.prompt.Dreamt {
 		g.medium.warm(g.target())
 	}
 }

@@ -38,6 +38,7 @@ type guest struct {
 	id       int
 	rows     *pty.Rows // of prompt id, until the ghost has answered for them
 	farewell string
+	env      map[string]string // at the last real prompt
 }
 
 func newGuest(dir rundir.Dir, shell string, choice settings.Choice, s settings.Settings) *guest {
@@ -69,17 +70,19 @@ func worthAWord(c *pty.Command) bool {
 		return false
 	}
 	name, _, _ := strings.Cut(strings.TrimSpace(c.Line), " ")
-	return !slices.Contains(wire.ColonCommands, name) && !slices.Contains([]string{"clear", "reset", "possessed"}, name) && !strings.HasPrefix(name, "#")
+	return !slices.Contains(wire.ColonCommands, name) && !slices.Contains([]string{"clear", "reset", "possessed"}, name) && strings.IndexAny(name, "#@") != 0
 }
 
 // Prompted implements [pty.Guest].
 func (g *guest) Prompted(p pty.Prompt) {
 	g.mu.Lock()
 	g.id++
-	g.rows = p.Rows
+	if g.rows = p.Rows; !p.Dreamt {
+		g.env = p.Env
+	}
 	prompt := &wire.Prompt{
-		ID: g.id, First: p.First, Opened: g.opened, Dir: p.Dir, Columns: p.Width - 1,
-		Env: p.Env, Aliases: p.Aliases, Choice: g.mood.Choice, Told: slices.Clone(g.told),
+		ID: g.id, First: p.First, Dreamt: p.Dreamt, Opened: g.opened, Dir: p.Dir, Columns: p.Width - 1,
+		Env: g.env, Aliases: p.Aliases, Choice: g.mood.Choice, Told: slices.Clone(g.told),
 	}
 	g.mu.Unlock()
 	if p.Rows != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,23 +73,47 @@ func Run(argv []string) int {
 
 // wrap runs the haunted shell, and reports whether it got as far as starting it.
 func wrap(inv invocation, shell string, marks []string, s settings.Settings) (status int, ran bool) {
+	status, err := haunt(pty.Shell{Path: shell, Args: realshell.Argv(shell, inv.login, inv.args), Env: realshell.Environ(shell, marks...)}, inv.choice, s)
+	return status, err == nil
+}
+
+// Lodge runs this program with these arguments on a haunted terminal of its own, as its tenant.
+func Lodge(args []string) (status int, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return 0, err
+	}
+	program := pty.Shell{Path: self, Args: append([]string{"possessed"}, args...), Env: os.Environ(), Tenant: true}
+	return haunt(program, settings.Choice{}, settings.Load(os.Getenv, settings.Choice{}))
+}
+
+func haunt(shell pty.Shell, choice settings.Choice, s settings.Settings) (status int, err error) {
 	dir, remove, err := rundir.Make()
 	if err != nil {
-		return 0, false
+		return 0, err
 	}
 	defer remove()
-	g := newGuest(dir, shell, inv.choice, s)
-	status, err = pty.Run(pty.Shell{
-		Path: shell,
-		Args: realshell.Argv(shell, inv.login, inv.args),
-		Env:  realshell.Environ(shell, append(marks, wire.SocketVariable+"="+dir.Socket())...),
-		Dir:  string(dir), Bin: dir.Bin(),
-		In: os.Stdin, Out: os.Stdout,
-	}, g)
-	if farewell := g.leave(); farewell != "" {
+	g := newGuest(dir, shell.Path, choice, s)
+	if shell.Tenant {
+		g.env = environment(shell.Env)
+	}
+	shell.Env = append(slices.DeleteFunc(shell.Env, func(pair string) bool { return strings.HasPrefix(pair, wire.SocketVariable+"=") }),
+		wire.SocketVariable+"="+dir.Socket())
+	shell.Dir, shell.Bin, shell.In, shell.Out = string(dir), dir.Bin(), os.Stdin, os.Stdout
+	status, err = pty.Run(shell, g)
+	if farewell := g.leave(); farewell != "" && !shell.Tenant {
 		fmt.Println(plain.Styled(farewell, len(farewell)))
 	}
-	return status, err == nil
+	return status, err
+}
+
+func environment(pairs []string) map[string]string {
+	env := map[string]string{}
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		env[name] = value
+	}
+	return env
 }
 
 // stillStarting goes by the terminal, since tmux and terminal windows inherit the variables too.

@@ -22,7 +22,7 @@ const (
 )
 
 // ColonCommands are the names under which the binary is on the shell's PATH.
-var ColonCommands = []string{":haunt", ":model", ":memories", ":forget", ":help"}
+var ColonCommands = []string{":haunt", ":model", ":vibe", ":memories", ":forget", ":help"}
 
 // An Event goes from the proxy to the ghost: a prompt, or with none, the start of a command.
 type Event struct {
@@ -33,6 +33,7 @@ type Event struct {
 type Prompt struct {
 	ID            int
 	First         bool
+	Dreamt        bool      // Dir and Command are the dream's; Env is still the real shell's
 	Opened        time.Time // when the shell was started
 	Dir           string
 	Columns, Rows int // the space for a whisper

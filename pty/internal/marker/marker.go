@@ -6,7 +6,7 @@ package marker
 
 import "bytes"
 
-// The kinds of marker, in the order in which one command produces them.
+// The kinds of marker, in the order in which one command produces them. Package tenant has more.
 const (
 	Input  = 'I' // the prompt is drawn and the edit line starts here; bash only
 	Start  = 'C' // a command starts

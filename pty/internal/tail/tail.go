@@ -33,6 +33,9 @@ func New(width int) *Tail { return &Tail{width: width} }
 // Write adds output. What is drawn on the alternate screen is left out.
 func (t *Tail) Write(p []byte) { t.alt.filter(p, t.keep) }
 
+// OnAlternate reports whether the output has left the terminal on its alternate screen.
+func (t *Tail) OnAlternate() bool { return t.alt.on }
+
 func (t *Tail) keep(p []byte) {
 	for len(p) > 0 {
 		n := min(len(p), 2*keepBytes-len(t.raw))

@@ -15,6 +15,9 @@ import (
 // everything else: what sets the title or the clipboard, asks the terminal a
 // question, changes a mode or looks like a marker. What passes is written anew from its parsed form.
 type Writer struct {
+	// NoStyle drops colours too.
+	NoStyle bool
+
 	to     io.Writer
 	parser *ansi.Parser
 	out    []byte
@@ -25,7 +28,7 @@ func New(to io.Writer) *Writer {
 	w := &Writer{to: to, parser: new(ansi.Parser)}
 	w.parser.SetParamsSize(parser.MaxParamsSize)
 	w.parser.SetDataSize(1)
-	w.parser.SetHandler(ansi.Handler{Print: w.print, Execute: w.control, HandleCsi: w.csi})
+	w.parser.SetHandler(ansi.Handler{Print: w.print, Execute: w.control, HandleCsi: w.csi, HandleEsc: w.escape})
 	return w
 }
 
@@ -48,10 +51,18 @@ func (w *Writer) control(b byte) {
 	}
 }
 
+// escape passes the two that save and restore the cursor.
+func (w *Writer) escape(cmd ansi.Cmd) {
+	if cmd.Intermediate() == 0 && (cmd.Final() == '7' || cmd.Final() == '8') {
+		w.out = append(w.out, ansi.ESC, cmd.Final())
+	}
+}
+
 func (w *Writer) csi(cmd ansi.Cmd, params ansi.Params) {
 	const scrollback = 3
 	first, _, _ := params.Param(0, 0)
-	if cmd.Prefix() != 0 || cmd.Intermediate() != 0 || strings.IndexByte("mABCDEFGHfdJKX", cmd.Final()) < 0 || cmd.Final() == 'J' && first == scrollback {
+	if cmd.Prefix() != 0 || cmd.Intermediate() != 0 || strings.IndexByte("mABCDEFGHfdJKX", cmd.Final()) < 0 || cmd.Final() == 'J' && first == scrollback ||
+		cmd.Final() == 'm' && w.NoStyle {
 		return
 	}
 	w.out = append(w.out, "\x1b["...)

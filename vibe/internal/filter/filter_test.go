@@ -28,7 +28,7 @@ func TestColourAndMovementPassAndNothingElse(t *testing.T) {
 	}
 }
 
-var permitted = regexp.MustCompile("\x1b\\[[0-9;:]*[mABCDEFGHfdJKX]|[\a\b\t\n\r]")
+var permitted = regexp.MustCompile("\x1b\\[[0-9;:]*[mABCDEFGHfdJKX]|\x1b[78]|[\a\b\t\n\r]")
 
 func checkHarmless(t rapid.TB, pieces ...[]byte) {
 	if got := filtered(pieces...); strings.ContainsFunc(permitted.ReplaceAllString(got, ""), unicode.IsControl) {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 )
@@ -106,6 +107,8 @@ func (f FS) Open(name string) (r io.Reader, err error) {
 			r = readFunc(func([]byte) (int, error) { return 0, syscall.EISDIR })
 		case n.mode&fs.ModeDevice != 0:
 			r = f.device(string(n.data))
+		case f.Decay > 0 && n.mode&0o111 == 0 && chance(strconv.FormatUint(n.ino, 36)+"sector", 100) < f.Decay:
+			r = readFunc(func([]byte) (int, error) { return 0, syscall.EIO })
 		default:
 			// Bytes are only ever appended or replaced, so this slice will not change.
 			err = f.know(n, true)

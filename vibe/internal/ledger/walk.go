@@ -18,6 +18,8 @@ type FS struct {
 	Umask  fs.FileMode
 	// Imaginer may be nil: nothing is then imagined, and only what is known is seen.
 	Imaginer Imaginer
+	// Decay is the share of files, in percent, that a failing disk cannot read. Programs are spared.
+	Decay int
 }
 
 // The kinds of access.

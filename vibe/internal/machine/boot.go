@@ -3,6 +3,8 @@ package machine
 import (
 	_ "embed"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"strconv"
@@ -26,10 +28,12 @@ func Program(contents []byte) (name string, ok bool) {
 // Boot returns the built-in machine, with the given programs in /usr/bin. Only
 // with imagination is anything left to it: what was seen to be absent stays so.
 func Boot(programs []string, imagination bool) (*Machine, error) {
-	m := &Machine{Ledger: ledger.New(Now), Facts: Facts{
+	m := &Machine{facts: Facts{
 		User: "user", Host: "vibebox", System: "Linux", Release: "6.1.0-18-amd64", Version: "#1 SMP PREEMPT_DYNAMIC Debian 6.1.76-1 (2024-02-01)",
-		Arch: "x86_64", CPUs: 4, MemoryMB: 7936, Booted: Now().Add(-(41*24 + 3) * time.Hour).Truncate(time.Second),
+		Arch: "x86_64", CPU: "Intel(R) Xeon(R) CPU E3-1220 v3 @ 3.10GHz", CPUs: 4, MemoryMB: 7936,
+		Booted: time.Now().UTC().Add(-(41*24 + 3) * time.Hour).Truncate(time.Second),
 	}}
+	m.Ledger = ledger.New(m.Now)
 	root := m.Root()
 	var unexplored []string
 	var err error
@@ -44,7 +48,7 @@ func Boot(programs []string, imagination bool) (*Machine, error) {
 				unexplored = strings.Fields(text)
 			}
 		default:
-			err = errors.Join(err, install(root, fields[0], fields[1], fields[2], text), root.Chtimes(fields[0], m.Facts.Booted))
+			err = errors.Join(err, install(root, fields[0], fields[1], fields[2], text), root.Chtimes(fields[0], m.facts.Booted))
 		}
 	}
 	for _, name := range programs {
@@ -53,7 +57,46 @@ func Boot(programs []string, imagination bool) (*Machine, error) {
 	for _, name := range unexplored {
 		err = errors.Join(err, root.Leave(name))
 	}
+	m.Publish()
 	return m, err
+}
+
+// Publish writes the files that repeat the facts.
+func (m *Machine) Publish() {
+	f := m.Facts()
+	var cpus strings.Builder
+	for i := range min(f.CPUs, 256) {
+		fmt.Fprintf(&cpus, "processor\t: %d\nmodel name\t: %s\ncpu cores\t: %d\n\n", i, f.CPU, f.CPUs)
+	}
+	kilobytes := int64(f.MemoryMB) << 10
+	for _, file := range [][2]string{
+		{"/proc/cpuinfo", cpus.String()},
+		{"/proc/meminfo", fmt.Sprintf("MemTotal:     %10d kB\nMemFree:      %10d kB\nMemAvailable: %10d kB\n", kilobytes, kilobytes*52/100, kilobytes*83/100)},
+		{"/proc/version", fmt.Sprintf("%s version %s %s\n", f.System, f.Release, f.Version)},
+	} {
+		_ = install(m.Root(), file[0], "444", "", file[1])
+	}
+}
+
+// AddUser makes an account, with a home and the right to sudo, unless it exists.
+func (m *Machine) AddUser(name string) {
+	if _, found := m.Account(name); found {
+		return
+	}
+	root, id := m.Root(), 1001+len(m.table("/etc/passwd", 7))
+	_ = Append(root, "/etc/passwd", fmt.Sprintf("%[1]s:x:%[2]d:%[2]d::/home/%[1]s:/bin/bash\n", name, id))
+	groups, _ := root.ReadFile("/etc/group")
+	_ = root.WriteFile("/etc/group", fmt.Appendf([]byte(strings.Replace(string(groups), "sudo:x:27:", "sudo:x:27:"+name+",", 1)), "%s:x:%d:\n", name, id))
+	_ = install(root, "/home/"+name+"/", "755", name, "")
+}
+
+// Append adds text to a file.
+func Append(files ledger.FS, name, text string) error {
+	file, err := files.Create(name, true)
+	if err == nil {
+		_, err = io.WriteString(file, text)
+	}
+	return err
 }
 
 // Install puts a program in /usr/bin, unless it is there.
@@ -61,8 +104,11 @@ func Install(files ledger.FS, name string) error {
 	if _, err := files.Lstat("/usr/bin/" + name); err == nil {
 		return nil
 	}
-	return install(files, "/usr/bin/"+name, "755", "", programHeader+name)
+	return install(files, "/usr/bin/"+name, "755", "", string(Executable(name)))
 }
+
+// Executable returns the contents of a program's file.
+func Executable(name string) []byte { return []byte(programHeader + name) }
 
 func install(root ledger.FS, name, mode, owner, text string) error {
 	if err := root.MkdirAll(path.Dir(name)); err != nil {

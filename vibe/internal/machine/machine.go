@@ -3,15 +3,18 @@ package machine
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
+	"unicode"
 
 	"possessed/vibe/internal/ledger"
 )
 
-// Facts are what uname, free and their kin report.
+// Facts are all that is true of the machine beside its files.
 type Facts struct {
 	User     string    `json:"user"`
 	Host     string    `json:"host"`
@@ -19,23 +22,87 @@ type Facts struct {
 	Release  string    `json:"release"`
 	Version  string    `json:"version"`
 	Arch     string    `json:"arch"`
+	CPU      string    `json:"cpu"`
 	CPUs     int       `json:"cpus"`
 	MemoryMB int       `json:"memory_mb"`
 	Booted   time.Time `json:"booted"`
+	// Skew is how many seconds its clock is ahead of ours.
+	Skew int64 `json:"skew,omitempty"`
+	// Decay is the share of files, in percent, that its disk can no longer read. Once above 0 it grows.
+	Decay int `json:"decay,omitempty"`
+	// Prompt, if set, replaces the shell's.
+	Prompt string `json:"prompt,omitempty"`
+	// Pure means that the model plays the whole machine.
+	Pure bool `json:"pure,omitempty"`
+	// Directives are what the director was told, oldest first.
+	Directives []string `json:"directives,omitempty"`
+	// Played maps the commands that the director has handed to the model to what they now do.
+	Played map[string]string `json:"played,omitempty"`
+	// Transcript is what the model has lately played, oldest first.
+	Transcript []Exchange `json:"transcript,omitempty"`
+}
+
+// An Exchange is a line that was typed, and what it printed.
+type Exchange struct {
+	Input  string `json:"input"`
+	Output string `json:"output"`
 }
 
 // A Machine is one dream's world.
 type Machine struct {
-	Facts  Facts
 	Ledger *ledger.Ledger
+
+	mu    sync.Mutex
+	facts Facts
+}
+
+// Restore returns the machine that had these facts and files.
+func Restore(facts Facts, files ledger.Record) (m *Machine, err error) {
+	m = &Machine{facts: facts}
+	m.Ledger, err = ledger.Restore(files, m.Now)
+	return m, err
+}
+
+// Facts returns the facts as they are now. Their lists and maps are not to be changed.
+func (m *Machine) Facts() Facts {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.facts
+}
+
+// Change changes the facts.
+func (m *Machine) Change(change func(*Facts)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	f := &m.facts
+	f.Directives, f.Played, f.Transcript = slices.Clone(f.Directives), maps.Clone(f.Played), slices.Clone(f.Transcript)
+	change(f)
 }
 
 // Now is the machine's clock. It keeps UTC, which tells nothing of where the dreamer is.
-func Now() time.Time { return time.Now().UTC() }
+func (m *Machine) Now() time.Time {
+	now := time.Now()
+	return time.Unix(now.Unix()+m.Facts().Skew, int64(now.Nanosecond())).UTC()
+}
+
+// Age is called after each command line: a failing disk gets a little worse.
+func (m *Machine) Age() {
+	const step, worst = 3, 90
+	if m.Facts().Decay > 0 {
+		m.Change(func(f *Facts) { f.Decay = min(f.Decay+step, worst) })
+	}
+}
 
 // Root returns the superuser's view of the files, which imagines nothing.
 func (m *Machine) Root() ledger.FS {
 	return ledger.FS{Ledger: m.Ledger, Ctx: context.Background(), User: ledger.Root, Dir: "/", Umask: 0o022}
+}
+
+// ValidName reports whether a name will do for a host, a user or a command.
+func ValidName(name string) bool {
+	return name != "" && len(name) <= 64 && !strings.ContainsAny(name[:1], "-.") && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._+-", r)
+	})
 }
 
 // An Account is a line of the machine's /etc/passwd, with its groups.

@@ -94,7 +94,7 @@ func TestThePromptIsBoundedAndHasTheRealInput(t *testing.T) {
 }
 
 func TestAWalkEndsAtTheBudget(t *testing.T) {
-	s := newStage(t, `{"directories": ["a", "/opt/b/", "../c"], "files": ["d"]}`, nil)
+	s := newStage(t, `{"directories": ["a", "e", "f", "/opt/b/", "../c"], "files": ["d"]}`, nil)
 	var walk func(string)
 	walk = func(dir string) {
 		entries, _ := s.process.FS.ReadDir(dir)

@@ -1,146 +1,168 @@
 package muse
 
 import (
-	"encoding/json"
-	"fmt"
+	"cmp"
+	"context"
+	"errors"
 	"io"
-	"path"
-	"strconv"
+	"slices"
 	"strings"
 
+	"possessed/vibe/internal/console"
 	"possessed/vibe/internal/machine"
 	"possessed/vibe/internal/tool"
 )
 
-// How much of each thing the model is shown, in bytes. Together they fit its context.
-const (
-	maxCommand = 600
-	maxShown   = 800
-	maxFiles   = 2
-	maxEffects = 16
-)
-
-// An effect is one change that a played program makes.
-type effect struct{ Do, Path, Text string }
+// A part is one run of a program that the model plays.
+type part struct {
+	*Muse
+	*tool.Process
+	manner
+	opening string
+	// past are its turns so far, and typed the lines that it was given.
+	past  []machine.Exchange
+	typed []string
+}
 
 // Play has the model act as a program. Its output is written line by line as it
-// arrives. Its effects are applied only once the answer is whole, as the user who ran it.
+// arrives. A turn's effects are applied only once it is whole, as the user who ran it.
 func (m *Muse) Play(p *tool.Process, stdin io.Reader) int {
-	var status int
-	var effects []effect
-	err := m.ask(p.Ctx, "play", m.scene(p, stdin), 900, func(r io.Reader) error {
-		decoder, err := object(r)
-		if err == nil {
-			_, err = decoder.Token()
+	if status, refused := refuse(p); refused {
+		return status
+	}
+	a := &part{Muse: m, Process: p, manner: mannerOf(p), opening: m.scene(p, stdin)}
+	if a.password != "" && p.Terminal != nil {
+		if _, err := p.Terminal.ReadLine(p.Ctx, a.password, true); err != nil {
+			return 1
 		}
-		for err == nil && decoder.More() {
-			var key json.Token
-			switch key, err = decoder.Token(); key {
-			case nil:
-			case "status":
-				err = decoder.Decode(&status)
-			case "output":
-				err = printLines(decoder, p, status)
-			case "effects":
-				err = decoder.Decode(&effects)
-			default:
-				err = decoder.Decode(new(json.RawMessage))
+		a.opening += "\n" + passwordTyped
+	}
+	if a.then == thenScreen && p.Columns > 0 && m.Console != nil {
+		return a.fullScreen()
+	}
+	t, err := a.step(p.Ctx, a.opening)
+	if err == nil {
+		m.keep(t.exchange(commandLine(p)))
+	}
+	if err == nil && a.prompt != "" && a.Typed && t.status == 0 {
+		return a.takeCommands()
+	}
+	for err == nil {
+		var input string
+		switch next := cmp.Or(a.then, t.then); {
+		case t.status != 0:
+			return t.status
+		case next == thenMore && len(t.output) > 0:
+			if input = timePasses; a.Columns > 0 && m.Console != nil {
+				m.Refresh() // Ctrl+C bounds it
 			}
+		case next == thenScreen && a.Columns > 0 && m.Console != nil:
+			return a.fullScreen()
+		case (next == thenPrompt || next == thenPassword) && t.prompt != "" && a.Typed:
+			if input, err = a.answer(t.prompt, next == thenPassword); err != nil {
+				return 1
+			}
+		default:
+			a.conclude()
+			return 0
 		}
-		if err == nil {
-			_, err = decoder.Token()
+		t, err = a.step(p.Ctx, input)
+	}
+	return 1
+}
+
+// step plays one turn.
+func (a *part) step(ctx context.Context, input string) (turn, error) {
+	turns := []string{input}
+	if len(a.past) > 0 {
+		rest := `"effects": [], "then": "` + cmp.Or(a.then, thenPrompt) + `", "prompt": ` + toJSON(a.prompt)
+		first := recall(a.past[:1], rest)
+		turns = append(append([]string{a.opening, first[len(first)-1]}, recall(a.past[1:], rest)...), input)
+	}
+	// With no directive to say otherwise, what is sure to work does.
+	sure := len(a.Machine.Facts().Directives) == 0 && (len(sureEffects(a.Process)) > 0 || a.then != "" && a.then != thenExit && len(a.past) == 0)
+	pacer := a.newPacer(ctx, a.Columns > 0, a.then == thenMore || input == timePasses)
+	t, err := a.takeTurn(ctx, "play", turns, func(line string, status int) {
+		switch {
+		case a.prompt != "" && strings.HasPrefix(line, strings.TrimSpace(a.prompt)): // its own prompt, and perhaps our line
+		case status == 0 || sure:
+			pacer.print(a.Stdout, line)
+		default:
+			pacer.print(a.Stderr, line)
 		}
-		return err
 	})
 	if err != nil {
-		return 1
+		return t, err
 	}
-	if status < 0 || status > 255 {
-		status = 1
+	if sure || a.then == thenMore && len(a.past) > 0 {
+		t.status = 0
 	}
-	if status == 0 {
-		for _, e := range effects[:min(len(effects), maxEffects)] {
-			m.apply(p, e)
-		}
+	if a.past = append(a.past, t.exchange(input)); len(a.past) > maxExchanges {
+		a.past = slices.Delete(a.past, 1, 2)
 	}
-	return status
+	if t.status == 0 && !a.remote && len(sureEffects(a.Process)) == 0 {
+		a.apply(a.Process, t.effects)
+	}
+	if pacer.failed && cmp.Or(a.then, t.then) == thenMore {
+		return t, io.ErrClosedPipe
+	}
+	return t, nil
 }
 
-// printLines writes an array of lines, to the standard error if the program is known to fail.
-func printLines(decoder *json.Decoder, p *tool.Process, status int) error {
-	out := p.Stdout
-	if status != 0 {
-		out = p.Stderr
+// answer reads the reply to a question of the program's. A password goes no further.
+func (a *part) answer(prompt string, secret bool) (input string, err error) {
+	defer a.Console.Shield()()
+	line, err := a.Console.Command(a.Ctx, console.Prompt{Text: spaced(prompt), Secret: secret})
+	if a.Refresh(); secret {
+		return passwordTyped, err
 	}
-	token, err := decoder.Token()
-	if text, single := token.(string); single {
-		_, _ = fmt.Fprintln(out, strings.TrimSuffix(text, "\n"))
-		return nil
-	}
-	if err == nil && token != json.Delim('[') {
-		return errMalformed
-	}
-	for err == nil && decoder.More() {
-		var line string
-		if err = decoder.Decode(&line); err == nil {
-			// A reader that has gone does not undo what the program does.
-			_, _ = fmt.Fprintln(out, strings.TrimSuffix(line, "\n"))
-		}
-	}
-	if err == nil {
-		_, err = decoder.Token()
-	}
-	return err
+	a.typed = append(a.typed, line)
+	return prompt + " " + clip(line, maxCommand), err
 }
 
-// scene tells the model where a program runs, and what it is given.
-func (m *Muse) scene(p *tool.Process, stdin io.Reader) string {
-	var scene strings.Builder
-	known := p.FS.Known()
-	var here []string
-	entries, _ := known.ReadDir(".")
-	for _, entry := range entries {
-		here = append(here, entry.Name())
+func spaced(prompt string) string {
+	if strings.HasSuffix(prompt, "\n") {
+		return prompt
 	}
-	fmt.Fprintf(&scene, "user: %s\ndirectory: %s\nin it: %s\n", clip(p.FS.User.Name, 64), clip(p.FS.Dir, 200), names(here))
-
-	words, shown := []string{p.Name}, 0
-	for _, arg := range p.Args {
-		words = append(words, tool.QuoteIfNeeded(arg))
-		if info, err := known.Stat(arg); err == nil && info.Mode().IsRegular() && shown < maxFiles {
-			text, _ := p.FS.ReadFile(arg)
-			fmt.Fprintf(&scene, "file %s: %s\n", clip(arg, 100), quoted(text))
-			shown++
-		}
-	}
-	if input, _ := io.ReadAll(io.LimitReader(stdin, maxShown+1)); len(input) > 0 {
-		fmt.Fprintf(&scene, "standard input: %s\n", quoted(input))
-	}
-	return scene.String() + "$ " + clip(strings.Join(words, " "), maxCommand)
+	return strings.TrimRight(prompt, " ") + " "
 }
 
-func quoted(text []byte) string {
-	return clip(strconv.Quote(string(text[:min(len(text), maxShown)])), maxShown)
+// conclude applies what the program is sure to have done, unless it was told no.
+func (a *part) conclude() {
+	if len(a.typed) == 0 || !strings.HasPrefix(strings.ToLower(a.typed[len(a.typed)-1]), "n") {
+		a.apply(a.Process, sureEffects(a.Process))
+	}
 }
 
-// apply makes one change, if the user could have. A new directory's contents are left to be imagined.
-func (m *Muse) apply(p *tool.Process, e effect) {
-	files, name := p.FS.Known(), e.Path
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		name = path.Join(p.Env["HOME"], rest)
+// takeCommands is python, ssh and their kin. Ctrl+C stops a command and not the program.
+func (a *part) takeCommands() int {
+	defer a.Console.Shield()()
+	for {
+		line, err := a.readBlock()
+		switch {
+		case errors.Is(err, console.ErrAgain) || err == nil && strings.TrimSpace(line) == "":
+			continue
+		case err != nil || leaves(line):
+			a.Console.FreshRow()
+			return 0
+		}
+		a.Refresh()
+		ctx, done := a.Console.Foreground(a.Ctx)
+		_, _ = a.step(ctx, a.prompt+clip(line, maxCommand))
+		done()
 	}
-	switch strings.ToLower(e.Do) {
-	case "mkdir":
-		if files.MkdirAll(path.Dir(path.Clean(name))) == nil && files.Mkdir(name) == nil {
-			_ = files.Leave(name)
+}
+
+// readBlock reads a line, or in Python a block up to an empty one.
+func (a *part) readBlock() (block string, err error) {
+	for prompt := a.prompt; ; prompt = "... " {
+		line, err := a.Console.Command(a.Ctx, console.Prompt{Text: prompt, History: a.typed})
+		if block += line; line != "" {
+			a.typed = append(a.typed, line)
 		}
-	case "write":
-		if files.MkdirAll(path.Dir(name)) == nil {
-			_ = files.WriteFile(name, []byte(e.Text))
+		if err != nil || line == "" || a.prompt != ">>> " || block == line && !strings.HasSuffix(strings.TrimSpace(line), ":") {
+			return block, err
 		}
-	case "remove":
-		_ = p.FS.Unlink(name)
-	case "install":
-		_ = machine.Install(files, path.Base(name))
+		block += "\n"
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // replaced are the interpreter's builtins that look at the real disk, or differ from bash's.
-const replaced = "cd pwd type command builtin source . echo printf test [ umask logout"
+const replaced = "cd pwd type command builtin source . echo printf test [ umask logout read history"
 
 // offTheDisk goes before a path that the interpreter would look for on the real
 // disk first. Go refuses a name with NUL in it without asking the kernel.
@@ -43,6 +43,10 @@ func (s *instance) builtin(name string) func(*tool.Process) error {
 		return func(p *tool.Process) error { return test(p, name) }
 	case "umask":
 		return umask
+	case "read":
+		return s.read
+	case "history":
+		return s.history.builtin
 	case "logout":
 		return func(p *tool.Process) error { return original(p, "exit", p.Args...) }
 	case "enable":

@@ -69,6 +69,9 @@ func (w *world) run(p tool.Process) (code int) {
 	file := lookPath(&p, name)
 	if file == "" {
 		shell.Fail("%s: command not found", name)
+		if w.terminal.Console != nil && w.muse() != nil && machine.ValidName(name) && !w.hinted.Swap(true) {
+			w.terminal.Aside("anything can be had here: sudo apt install " + name + ", or @ai make " + name + " a command that...")
+		}
 		return notFound
 	}
 	var contents []byte
@@ -95,13 +98,14 @@ func (w *world) run(p tool.Process) (code int) {
 
 func (w *world) runProgram(p tool.Process, program string) int {
 	p.Name, p.FS.Ctx, p.Columns = program, p.Ctx, 0
-	if command := w.tools[program]; command != nil {
+	_, handedOver := w.Facts().Played[program]
+	if command := w.tools[program]; command != nil && (!handedOver || w.muse() == nil) {
 		if code := w.runTool(p, command); code != tool.Unsupported {
 			return code
 		}
 		program = "this use of " + program
 	}
-	if w.terminal.Muse != nil {
+	if w.muse() != nil {
 		return w.runTool(p, w.play)
 	}
 	w.terminal.Aside(program + " needs a model to imagine it, and this dream has none")
@@ -110,7 +114,7 @@ func (w *world) runProgram(p tool.Process, program string) int {
 
 // play shows the model only input that was piped or redirected to the program: the script's own may never end.
 func (w *world) play(p *tool.Process) int {
-	if input, ok := p.Stdin.(guardedReader); ok && input.Reader == w.terminal.Stdin {
+	if input, ok := p.Stdin.(guardedReader); ok && input.source == w.terminal.Stdin {
 		return w.terminal.Muse.Play(p, strings.NewReader(""))
 	}
 	return w.terminal.Muse.Play(p, p.Stdin)
@@ -120,7 +124,7 @@ func (w *world) play(p *tool.Process) int {
 func (w *world) runTool(p tool.Process, command tool.Func) int {
 	stdin, stdout := unguarded(&p)
 	if stdout == w.terminal.Stdout {
-		p.Columns = w.terminal.Columns
+		p.Columns = w.columns()
 	}
 	if pipe, ok := stdin.(*os.File); ok {
 		stop := context.AfterFunc(p.Ctx, func() { _ = pipe.SetReadDeadline(time.Now()) })
@@ -130,7 +134,11 @@ func (w *world) runTool(p tool.Process, command tool.Func) int {
 			}
 		}()
 	}
-	p.Stdin, p.Stdout = guardedReader{p.Ctx, stdin}, guardedWriter{p.Ctx, stdout}
+	input := guardedReader{p.Ctx, stdin, stdin}
+	if p.Typed = w.typed(stdin); p.Typed {
+		input.Reader = &typing{ctx: p.Ctx, console: w.terminal.Console}
+	}
+	p.Stdin, p.Stdout = input, guardedWriter{p.Ctx, stdout}
 	p.Streams = func(name string) io.Reader {
 		if name == "/dev/stdin" {
 			return p.Stdin
@@ -144,7 +152,7 @@ func (w *world) runTool(p tool.Process, command tool.Func) int {
 func unguarded(p *tool.Process) (stdin io.Reader, stdout io.Writer) {
 	stdin, stdout = p.Stdin, p.Stdout
 	if inner, ok := stdin.(guardedReader); ok {
-		stdin = inner.Reader
+		stdin = inner.source
 	}
 	if inner, ok := stdout.(guardedWriter); ok {
 		stdout = inner.Writer
@@ -155,6 +163,7 @@ func unguarded(p *tool.Process) (stdin io.Reader, stdout io.Writer) {
 type guardedReader struct {
 	ctx context.Context
 	io.Reader
+	source io.Reader // what the shell gave: Reader, or what stands for the keyboard
 }
 
 func (r guardedReader) Read(p []byte) (int, error) {

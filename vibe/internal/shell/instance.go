@@ -86,7 +86,7 @@ func (e environ) Get(name string) expand.Variable {
 		account, _ := e.shell.Account(e.shell.self.FS.User.Name)
 		value = strconv.Itoa(account.UID)
 	default:
-		value = map[string]string{"HOME": "/", "PATH": defaultPath, "HOSTNAME": e.shell.Facts.Host, "BASH_VERSION": "5.2.15(1)-release", "OSTYPE": "linux-gnu"}[name]
+		value = map[string]string{"HOME": "/", "PATH": defaultPath, "HOSTNAME": e.shell.Facts().Host, "BASH_VERSION": "5.2.15(1)-release", "OSTYPE": "linux-gnu"}[name]
 	}
 	if value == "" {
 		return expand.Variable{}
@@ -96,10 +96,18 @@ func (e environ) Get(name string) expand.Variable {
 
 // files returns the ledger as the calling subshell sees it.
 func (s *instance) files(ctx context.Context) ledger.FS {
-	hc, files := interp.HandlerCtx(ctx), s.self.FS
-	files.Ctx, files.Dir = ctx, hc.Dir
+	hc := interp.HandlerCtx(ctx)
+	files := s.filesIn(ctx, hc.Dir)
 	if umask, err := strconv.ParseUint(hc.Env.Get(umaskVariable).Str, 8, 9); err == nil {
 		files.Umask = fs.FileMode(umask)
+	}
+	return files
+}
+
+func (s *instance) filesIn(ctx context.Context, dir string) ledger.FS {
+	files := s.self.FS
+	if files.Ctx, files.Dir, files.Imaginer, files.Decay = ctx, dir, nil, s.Facts().Decay; s.muse() != nil {
+		files.Imaginer = s.muse()
 	}
 	return files
 }

@@ -10,17 +10,20 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
 
-	"possessed/vibe/internal/ledger"
+	"possessed/vibe/internal/console"
 	"possessed/vibe/internal/machine"
 	"possessed/vibe/internal/muse"
 	"possessed/vibe/internal/tool"
 	"possessed/vibe/internal/tools/awk"
+	"possessed/vibe/internal/tools/editor"
 	"possessed/vibe/internal/tools/files"
 	"possessed/vibe/internal/tools/grep"
+	"possessed/vibe/internal/tools/pager"
 	"possessed/vibe/internal/tools/sed"
 	"possessed/vibe/internal/tools/system"
 	"possessed/vibe/internal/tools/text"
@@ -34,16 +37,23 @@ const (
 	interrupted = 130
 )
 
-// A Terminal is where a script's input and output go.
+// A Terminal is where a shell's input and output go.
 type Terminal struct {
+	// Stdin is a script's input. With a Console it is the keyboard instead.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Columns is the width if Stdout is a real terminal, and otherwise 0.
+	// Columns is, for a script, the width if Stdout is a real terminal, and otherwise 0.
 	Columns int
 	// Aside says one line out of character.
 	Aside func(line string)
 	// Muse imagines files and plays programs. It may be nil.
 	Muse *muse.Muse
+
+	// Console is set if someone is typing, and so then are Prompted and Started.
+	// They are called before each of a shell's prompts, and with each line that it runs.
+	Console  *console.Console
+	Prompted func(status int, dir string)
+	Started  func(line string)
 }
 
 // A world is what all the shells of one dream share.
@@ -53,14 +63,16 @@ type world struct {
 	tools    map[string]tool.Func
 	streams  streams
 	limits   limits
+	history  history
+	hinted   atomic.Bool // it has been said how to get a missing command
 }
 
 func newWorld(m *machine.Machine, t Terminal) *world {
-	w := &world{Machine: m, terminal: t, tools: map[string]tool.Func{}}
-	for _, set := range []map[string]tool.Func{text.Tools(), files.Tools(), grep.Tools(), sed.Tools(), awk.Tools(), system.Tools(m)} {
+	w := &world{Machine: m, terminal: t, tools: map[string]tool.Func{}, limits: limits{say: t.Stderr}}
+	for _, set := range []map[string]tool.Func{text.Tools(), files.Tools(), grep.Tools(), sed.Tools(), awk.Tools(), editor.Tools(), pager.Tools(), system.Tools(m)} {
 		maps.Copy(w.tools, set)
 	}
-	w.tools["bash"], w.tools["sh"], w.tools["which"] = w.bash, w.bash, which
+	w.tools["bash"], w.tools["sh"], w.tools["which"], w.tools["tail"] = w.bash, w.bash, which, w.following(w.tools["tail"])
 	for _, name := range []string{"echo", "test", "[", "true", "false", "pwd"} {
 		w.tools[name] = w.builtinAsProgram
 	}
@@ -70,39 +82,17 @@ func newWorld(m *machine.Machine, t Terminal) *world {
 // Programs returns the names of the commands that run without a model.
 func Programs() []string { return slices.Sorted(maps.Keys(newWorld(nil, Terminal{}).tools)) }
 
-// Run runs a script in a login shell of the machine's user, and returns its status.
-// Jobs that it leaves in the background end with it.
-func Run(ctx context.Context, m *machine.Machine, t Terminal, script string) int {
-	w := newWorld(m, t)
-	ctx, w.limits.stop = context.WithCancelCause(ctx)
-	defer w.limits.stop(nil)
-	account, _ := m.Account(m.Facts.User)
-	login := tool.Process{
-		Ctx: ctx, Name: "bash", Now: machine.Now, Streams: w.streams.reader, Sinks: w.streams.writer, Run: w.run,
-		FS:    ledger.FS{Ledger: m.Ledger, Ctx: ctx, User: account.User, Dir: account.Home, Umask: 0o022},
-		Stdin: t.Stdin, Stdout: t.Stdout, Stderr: t.Stderr,
-		Env: map[string]string{
-			"HOME": account.Home, "USER": account.Name, "LOGNAME": account.Name, "SHELL": "/bin/bash",
-			"PATH": defaultPath, "LANG": "C.UTF-8", "TERM": "xterm-256color",
-		},
+// muse returns nil while there is no model.
+func (w *world) muse() *muse.Muse {
+	if m := w.terminal.Muse; m != nil && m.Present.Load() {
+		return m
 	}
-	if t.Muse != nil {
-		login.FS.Imaginer = t.Muse
-	}
-	status := w.interpret(&login, script, nil)
-	if limit, ok := errors.AsType[limitError](context.Cause(ctx)); ok {
-		_, _ = fmt.Fprintln(t.Stderr, limit)
-		return 1
-	}
-	if ctx.Err() != nil {
-		return interrupted
-	}
-	return status
+	return nil
 }
 
 // bash is the program, for bash -c and for scripts.
 func (w *world) bash(p *tool.Process) int {
-	f, ok := p.Parse("+ c e u x l s o=")
+	f, ok := p.Parse("+ c e u x l i s o=")
 	if !ok {
 		return tool.Unsupported
 	}
@@ -121,6 +111,8 @@ func (w *world) bash(p *tool.Process) int {
 		return misused
 	case f.Has("c"):
 		script, args = []byte(args[0]), args[1:]
+	case len(args) == 0 && p.Typed:
+		return w.nested(p)
 	case f.Has("s") || len(args) == 0:
 		script, err = p.ReadAll("-")
 		args = append([]string{p.Name}, args...)
@@ -155,6 +147,11 @@ func (w *world) interpret(p *tool.Process, script string, params []string) int {
 	if err == nil {
 		err = runner.Run(ctx, file)
 	}
+	return statusOf(p, err)
+}
+
+// statusOf turns what the interpreter returned into a status.
+func statusOf(p *tool.Process, err error) int {
 	if status, ok := errors.AsType[interp.ExitStatus](err); ok {
 		return int(status)
 	}

@@ -5,150 +5,150 @@ package sleeper
 import (
 	"context"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"io"
-	"sync"
 
-	"possessed/vibe/internal/ledger"
+	"possessed/vibe/internal/console"
 	"possessed/vibe/internal/machine"
 	"possessed/vibe/internal/muse"
 	"possessed/vibe/internal/shell"
 )
 
-// State is all that a dream keeps.
-type State struct {
-	Facts machine.Facts `json:"facts"`
-	Files ledger.Record `json:"files"`
+// A night is one dream, from boot to logout.
+type night struct {
+	Request
+	parent  *link
+	muse    *muse.Muse
+	console *console.Console // nil for a script
+	login   *shell.Login
+	end     context.CancelFunc
+	colons  chan struct{} // receives when a colon command has been run
+	quit    bool
 }
 
-// A Request is the parent's first message. The end of its pipe interrupts the script.
-type Request struct {
-	Script  string
-	Columns int
-	State   *State // nil for the built-in machine
-	Keep    bool   // send the state at the end
-	Model   bool   // questions will be answered
-}
-
-// An Answer is any later message: a piece of the model's answer to a question, or its end.
-type Answer struct {
-	Piece string
-	End   bool
-	Error string
-}
-
-// An Event is a message to the parent. The last one has Done or Refused.
-type Event struct {
-	Stdout, Stderr []byte         `json:",omitempty"`
-	Aside          string         `json:",omitempty"`
-	Question       *muse.Question `json:",omitempty"` // one at a time
-	Enough         bool           `json:",omitempty"` // the rest of the answer is not wanted
-	Refused        string         `json:",omitempty"` // why the state cannot be used
-	Done           *Done          `json:",omitempty"`
-}
-
-// Done is the end of the script.
-type Done struct {
-	Status int
-	State  *State
-}
-
-// Serve runs one request, with stdin as the script's input.
+// Serve runs one request, with stdin as a script's input.
 func Serve(requests, stdin io.Reader, events io.Writer) error {
-	decoder, parent := json.NewDecoder(requests), &link{encoder: json.NewEncoder(events), answers: make(chan Answer)}
-	var r Request
-	if err := decoder.Decode(&r); err != nil {
+	decoder := json.NewDecoder(requests)
+	n := &night{parent: newLink(events), colons: make(chan struct{}, 1)}
+	if err := decoder.Decode(&n.Request); err != nil {
 		return err
 	}
-	m, err := boot(r)
+	if err := n.boot(stdin); err != nil {
+		return n.parent.send(Event{Refused: err.Error()})
+	}
+	var ctx context.Context
+	ctx, n.end = context.WithCancel(context.Background())
+	defer n.end()
+	go n.listen(decoder)
+
+	var status int
+	if n.Interactive {
+		status = n.interact(ctx)
+	} else {
+		n.dress(ctx)
+		status = n.script(ctx)
+	}
+	n.keep()
+	return n.parent.send(Event{Done: &status})
+}
+
+func (n *night) boot(stdin io.Reader) (err error) {
+	var m *machine.Machine
+	var kept shell.Kept
+	if n.State != nil {
+		m, err = machine.Restore(n.State.Facts, n.State.Files)
+		kept, n.State.Files.Nodes = n.State.Shell, nil
+	} else if m, err = machine.Boot(shell.Programs(), n.Model); err == nil && n.Past != nil {
+		m.Change(func(f *machine.Facts) { f.Directives, f.Transcript = n.Past.Directives, n.Past.Transcript })
+		kept.History = n.Past.History
+	}
 	if err != nil {
-		return parent.send(Event{Refused: err.Error()})
+		return err
 	}
-	ctx, interrupt := context.WithCancel(context.Background())
-	defer interrupt()
-	go func() {
-		defer close(parent.answers)
-		defer interrupt()
-		for answer := (Answer{}); decoder.Decode(&answer) == nil; answer = (Answer{}) {
-			parent.answers <- answer
-		}
-	}()
-
 	t := shell.Terminal{
-		Stdin: stdin, Stdout: stream{parent, false}, Stderr: stream{parent, true}, Columns: r.Columns,
-		Aside: func(line string) { _ = parent.send(Event{Aside: line}) },
+		Stdin: stdin, Stdout: stream{n.parent, false}, Stderr: stream{n.parent, true}, Columns: n.Size.Columns,
+		Aside: func(line string) { _ = n.parent.send(Event{Aside: line}) },
 	}
-	if r.Model {
-		t.Muse = &muse.Muse{Machine: m, Ask: parent.ask, Aside: t.Aside}
+	if n.Interactive {
+		n.console = console.New(t.Stdout, func(on bool) { _ = n.parent.send(Event{Alternate: &on}) }, n.Size.Columns, n.Size.Rows)
+		n.console.Intercept = n.intercept
+		t.Console, t.Stdout, t.Stderr, t.Aside, t.Prompted, t.Started = n.console, n.console, n.console, n.console.Aside, n.prompted, n.started
 	}
-	done := Done{Status: shell.Run(ctx, m, t, r.Script)}
-	if r.Keep {
-		done.State = &State{m.Facts, m.Ledger.Record()}
+	n.muse = &muse.Muse{Machine: m, Ask: n.parent.ask, Aside: t.Aside, Console: n.console}
+	n.muse.Present.Store(n.Model)
+	t.Muse = n.muse
+	if n.login, err = shell.NewLogin(m, t, kept); err == nil {
+		n.login.Keeping = n.Keep
 	}
-	return parent.send(Event{Done: &done})
+	return err
 }
 
-func boot(r Request) (*machine.Machine, error) {
-	if r.State == nil {
-		return machine.Boot(shell.Programs(), r.Model)
-	}
-	files, err := ledger.Restore(r.State.Files, machine.Now)
-	return &machine.Machine{Facts: r.State.Facts, Ledger: files}, err
-}
-
-// A link is the way to the parent.
-type link struct {
-	sending sync.Mutex
-	encoder *json.Encoder
-	asking  sync.Mutex
-	answers chan Answer
-}
-
-func (l *link) send(e Event) error {
-	l.sending.Lock()
-	defer l.sending.Unlock()
-	return l.encoder.Encode(e)
-}
-
-// ask is a [muse.Ask]. It reads each answer to its end, so that no piece is taken for the next one's.
-func (l *link) ask(ctx context.Context, q muse.Question, w io.Writer) error {
-	l.asking.Lock()
-	defer l.asking.Unlock()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if err := l.send(Event{Question: &q}); err != nil {
-		return err
-	}
-	cancelled := ctx.Done()
-	for {
-		select {
-		case <-cancelled:
-			cancelled = nil
-			_ = l.send(Event{Enough: true})
-		case answer, open := <-l.answers:
-			switch {
-			case !open:
-				return context.Canceled
-			case answer.Error != "":
-				return errors.New(answer.Error)
-			case answer.End:
-				return nil
-			}
-			_, _ = io.WriteString(w, answer.Piece)
+func (n *night) listen(messages *json.Decoder) {
+	defer n.end()
+	for m := (Message{}); messages.Decode(&m) == nil; m = (Message{}) {
+		switch {
+		case m.Answer != nil:
+			n.parent.answered(*m.Answer)
+		case n.console == nil:
+		case m.Size != nil:
+			n.console.Resize(m.Size.Columns, m.Size.Rows)
+		case m.Model != nil:
+			n.muse.Present.Store(*m.Model)
+			n.colons <- struct{}{}
+		default:
+			n.console.Feed(m.Keys)
 		}
 	}
 }
 
-// A stream sends output as events, so that the two kinds keep their order.
-type stream struct {
-	*link
-	errors bool
+// dress applies the flags that say what machine this is, and returns its own banner if it has one.
+func (n *night) dress(ctx context.Context) (banner string) {
+	banner, found := n.muse.Preset(n.Preset)
+	if !found && n.Preset != "" {
+		n.direct(ctx, n.Preset)
+	}
+	if n.Pure && !n.login.Facts().Pure {
+		n.muse.Preset("pure")
+	}
+	if n.login.Facts().Pure && !n.Model {
+		n.muse.Aside("only a model can play that machine, so this is bash on the built-in one")
+		return ""
+	}
+	return banner
 }
 
-func (s stream) Write(p []byte) (int, error) {
-	if s.errors {
-		return len(p), s.send(Event{Stderr: p})
+func (n *night) interact(ctx context.Context) int {
+	defer n.console.Shield()()
+	banner, facts := n.dress(ctx), n.login.Facts()
+	if !facts.Pure || !n.Model || banner == "" && n.Preset == "" && n.State == nil {
+		if banner == "" {
+			banner = "Last login: " + n.login.Now().AddDate(0, 0, -1).Format("Mon Jan _2 03:00:00 2006") + " from 127.0.0.1"
+		}
+		banner = fmt.Sprintf("%s %s %s %s %s\n\n%s", facts.System, facts.Host, facts.Release, facts.Version, facts.Arch, banner)
 	}
-	return len(p), s.send(Event{Stdout: p})
+	n.console.Aside("nothing here is real; @ai TEXT changes the world, and exit or Ctrl+\\ wakes you")
+	if banner != "" {
+		_, _ = fmt.Fprintln(n.console, banner)
+	}
+	status, err := n.login.Interact(ctx)
+	if err != nil {
+		n.console.Aside(err.Error())
+	}
+	if n.console.Settle(); n.quit {
+		return 0
+	}
+	return status
+}
+
+func (n *night) started(line string) { _ = n.parent.send(Event{Started: &line}) }
+
+func (n *night) prompted(status int, dir string) {
+	n.keep()
+	_ = n.parent.send(Event{Prompt: &Prompt{status, dir}})
+}
+
+func (n *night) keep() {
+	if n.Keep {
+		_ = n.parent.send(Event{State: &State{n.login.Facts(), n.login.Kept(), n.login.Ledger.Record()}})
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"possessed/vibe/internal/ledger"
 	"possessed/vibe/internal/machine"
 	"possessed/vibe/internal/tool"
 )
@@ -15,12 +16,11 @@ type system struct{ *machine.Machine }
 func Tools(m *machine.Machine) map[string]tool.Func {
 	s := system{m}
 	return map[string]tool.Func{
-		"uname": s.uname, "free": s.free, "uptime": s.uptime, "id": s.id, "sudo": s.sudo,
+		"uname": s.uname, "free": s.free, "uptime": s.uptime, "id": s.id, "sudo": s.sudo, "su": s.su, "hostname": s.hostname,
 		"date": date, "sleep": sleep, "timeout": timeout, "env": env, "printenv": printenv,
-		"hostname": fact(func(*tool.Process) any { return s.Facts.Host }),
-		"arch":     fact(func(*tool.Process) any { return s.Facts.Arch }),
-		"nproc":    fact(func(*tool.Process) any { return s.Facts.CPUs }),
-		"whoami":   fact(func(p *tool.Process) any { return p.FS.User.Name }),
+		"arch":   fact(func(*tool.Process) any { return s.Facts().Arch }),
+		"nproc":  fact(func(*tool.Process) any { return s.Facts().CPUs }),
+		"whoami": fact(func(p *tool.Process) any { return p.FS.User.Name }),
 		"groups": fact(func(p *tool.Process) any {
 			return strings.Join(append([]string{p.FS.User.Group}, p.FS.User.Groups...), " ")
 		}),
@@ -38,6 +38,23 @@ func fact(value func(*tool.Process) any) tool.Func {
 	}
 }
 
+func (s system) hostname(p *tool.Process) int {
+	f, ok := p.Parse("s|short f|fqdn")
+	switch {
+	case !ok || len(f.Operands) > 1:
+		return tool.Unsupported
+	case len(f.Operands) == 0:
+		p.Printf("%s\n", s.Facts().Host)
+	case p.FS.User.Name != ledger.Root.Name:
+		return p.Fail("you must be root to change the host name")
+	case !machine.ValidName(f.Operands[0]):
+		return p.Fail("the specified hostname is invalid")
+	default:
+		s.Change(func(facts *machine.Facts) { facts.Host = f.Operands[0] })
+	}
+	return 0
+}
+
 func (s system) uname(p *tool.Process) int {
 	f, ok := p.Parse("a|all s|kernel-name n|nodename r|kernel-release v|kernel-version m|machine o|operating-system")
 	if !ok {
@@ -47,7 +64,8 @@ func (s system) uname(p *tool.Process) int {
 		return p.Misuse("extra operand %s", tool.Quote(f.Operands[0]))
 	}
 	var parts []string
-	for i, part := range []string{s.Facts.System, s.Facts.Host, s.Facts.Release, s.Facts.Version, s.Facts.Arch, "GNU/" + s.Facts.System} {
+	facts := s.Facts()
+	for i, part := range []string{facts.System, facts.Host, facts.Release, facts.Version, facts.Arch, strings.Replace(facts.System, "Linux", "GNU/Linux", 1)} {
 		if f.Has("a", "snrvmo"[i:i+1]) || i == 0 && len(f.Given) == 0 {
 			parts = append(parts, part)
 		}
@@ -72,7 +90,7 @@ func (s system) free(p *tool.Process) int {
 		}
 		p.Printf("%s\n", line)
 	}
-	total := int64(s.Facts.MemoryMB) << 20
+	total := int64(s.Facts().MemoryMB) << 20
 	used, cached := total*17/100, total*31/100
 	p.Printf("%20s%12s%12s%12s%12s%12s\n", "total", "used", "free", "shared", "buff/cache", "available")
 	row("Mem:", total, used, total-used-cached, total/200, cached, total-used)
@@ -97,7 +115,7 @@ func (s system) uptime(p *tool.Process) int {
 	if len(p.Args) > 0 {
 		return tool.Unsupported
 	}
-	minutes := int(p.Now().Sub(s.Facts.Booted).Minutes())
+	minutes := int(p.Now().Sub(s.Facts().Booted).Minutes())
 	p.Printf(" %s up %d days, %2d:%02d,  2 users,  load average: 0.03, 0.00, 0.00\n", p.Now().Format("15:04:05"), minutes/1440, minutes/60%24, minutes%60)
 	return 0
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"possessed/vibe/internal/ledger"
+	"possessed/vibe/internal/machine"
 	"possessed/vibe/internal/tool"
 )
 
@@ -40,10 +41,10 @@ func (s system) id(p *tool.Process) int {
 	return 0
 }
 
-// sudo asks for no password.
+// sudo asks for no password, lest a real one be typed out of habit.
 func (s system) sudo(p *tool.Process) int {
-	f, ok := p.Parse("+ u|user= E|preserve-env H|set-home n|non-interactive")
-	if !ok || len(f.Operands) == 0 {
+	f, ok := p.Parse("+ u|user= E|preserve-env H|set-home n|non-interactive i|login s|shell")
+	if !ok || len(f.Operands) == 0 && !f.Has("i", "s") {
 		return tool.Unsupported
 	}
 	caller, _ := s.Account(p.FS.User.Name)
@@ -55,8 +56,46 @@ func (s system) sudo(p *tool.Process) int {
 	if !found {
 		return p.Fail("unknown user %s", target.Name)
 	}
+	child := become(p, target, f.Has("i"))
+	if child.Env["SUDO_USER"] = caller.Name; len(f.Operands) == 0 {
+		return child.Spawn("bash")
+	}
+	return runWithAssignments(child, f.Operands)
+}
+
+// su takes any password but an empty one.
+func (s system) su(p *tool.Process) int {
+	f, ok := p.Parse("l|login c|command=")
+	if !ok {
+		return tool.Unsupported
+	}
+	login := f.Has("l") || slices.Contains(f.Operands, "-")
+	name := append(slices.DeleteFunc(f.Operands, func(word string) bool { return word == "-" }), ledger.Root.Name)[0]
+	target, found := s.Account(name)
+	if !found {
+		return p.Fail("user %s does not exist", name)
+	}
+	if p.FS.User.Name != ledger.Root.Name {
+		password := ""
+		if p.Terminal != nil {
+			password, _ = p.Terminal.ReadLine(p.Ctx, "Password: ", true)
+		}
+		if password == "" {
+			return p.Fail("Authentication failure")
+		}
+	}
+	if f.Has("c") {
+		return become(p, target, login).Spawn("bash", "-c", f.Value("c", ""))
+	}
+	return become(p, target, login).Spawn("bash")
+}
+
+func become(p *tool.Process, target machine.Account, login bool) *tool.Process {
 	child := *p
 	child.FS.User, child.Env = target.User, maps.Clone(p.Env)
-	maps.Copy(child.Env, map[string]string{"USER": target.Name, "LOGNAME": target.Name, "HOME": target.Home, "SUDO_USER": caller.Name})
-	return runWithAssignments(&child, f.Operands)
+	maps.Copy(child.Env, map[string]string{"USER": target.Name, "LOGNAME": target.Name, "HOME": target.Home})
+	if info, err := child.FS.Known().Stat(target.Home); login && err == nil && info.IsDir() {
+		child.FS.Dir = target.Home
+	}
+	return &child
 }

@@ -1,0 +1,54 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+)
+
+// ErrAgain means that a prompt gave no line, and is to be shown anew: Ctrl+C
+// was pressed, or the line was intercepted.
+var ErrAgain = errors.New("no line")
+
+// A Prompt says how to ask for a line.
+type Prompt struct {
+	Text   string
+	Secret bool
+	// History is oldest first.
+	History []string
+	// Complete is given the line up to the cursor.
+	Complete func(ctx context.Context, line string) Completion
+}
+
+// A Completion is what Tab may put in place of the line from Start on.
+type Completion struct {
+	Start int
+	// Words end in a space, unless there is more to come.
+	Words []string
+}
+
+// ReadLine implements [possessed/vibe/internal/tool.Terminal].
+func (c *Console) ReadLine(ctx context.Context, prompt string, secret bool) (string, error) {
+	if prompt != "" {
+		c.FreshRow()
+	}
+	return c.edit(ctx, Prompt{Text: prompt, Secret: secret})
+}
+
+// Command reads a line for a program that takes commands. The caller holds a [Console.Shield].
+func (c *Console) Command(ctx context.Context, p Prompt) (string, error) {
+	c.FreshRow()
+	line, err := c.edit(ctx, p)
+	if err == nil && !p.Secret && c.Intercept != nil && c.Intercept(ctx, strings.TrimSpace(line)) {
+		return line, ErrAgain
+	}
+	return line, err
+}
+
+// Settle undoes what a command may have left: the alternate screen, a colour, an unfinished row.
+func (c *Console) Settle() {
+	c.leaveScreens(math.MaxInt)
+	c.draw(cancel + reset)
+	c.FreshRow()
+}

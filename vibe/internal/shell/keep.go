@@ -1,0 +1,96 @@
+package shell
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Kept is what a snapshot holds of the login shell.
+type Kept struct {
+	Dir string `json:"dir,omitempty"`
+	// Setup is a script that brings back its variables, functions, aliases and umask.
+	Setup   string   `json:"setup,omitempty"`
+	History []string `json:"history,omitempty"`
+}
+
+// variables leaves out those that the interpreter keeps up by itself.
+func variables(runner *interp.Runner) map[string]expand.Variable {
+	set := maps.Clone(runner.Vars)
+	maps.DeleteFunc(set, func(name string, v expand.Variable) bool {
+		return !v.IsSet() || !syntax.ValidName(name) || slices.Contains([]string{"_", "PWD", "OPTIND", "PIPESTATUS", "BASH_REMATCH"}, name)
+	})
+	return set
+}
+
+func (s *session) setup() string {
+	var script strings.Builder
+	now := variables(s.runner)
+	for _, name := range slices.Sorted(maps.Keys(s.fresh)) {
+		if _, still := now[name]; !still {
+			fmt.Fprintf(&script, "unset %s\n", name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		switch v := now[name]; {
+		case reflect.DeepEqual(v, s.fresh[name]):
+		case name == umaskVariable:
+			fmt.Fprintf(&script, "umask %s\n", quote(v.Str))
+		default:
+			script.WriteString(declaration(name, v))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.runner.Funcs)) {
+		script.WriteString(name + "() ")
+		_ = syntax.NewPrinter().Print(&script, s.runner.Funcs[name])
+		script.WriteString("\n")
+	}
+	return script.String() + s.aliases()
+}
+
+func declaration(name string, v expand.Variable) string {
+	flags, value := "-g", quote(v.Str)
+	var items []string
+	for _, item := range v.List {
+		items = append(items, quote(item))
+	}
+	for _, key := range slices.Sorted(maps.Keys(v.Map)) {
+		items = append(items, "["+`"`+strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(key)+`"]=`+quote(v.Map[key]))
+	}
+	if kind := map[expand.ValueKind]string{expand.Indexed: " -a", expand.Associative: " -A"}[v.Kind]; kind != "" {
+		flags, value = flags+kind, "("+strings.Join(items, " ")+")"
+	}
+	if v.Exported {
+		flags += " -x"
+	}
+	if v.ReadOnly {
+		flags += " -r"
+	}
+	return fmt.Sprintf("declare %s %s=%s\n", flags, name, value)
+}
+
+// aliases asks a subshell, since the interpreter does not export them, and quotes its answer anew.
+func (s *session) aliases() string {
+	var listed strings.Builder
+	subshell := s.runner.Subshell()
+	_ = interp.StdIO(nil, &listed, io.Discard)(subshell)
+	if file, err := parse("builtin alias", ""); err == nil {
+		_ = subshell.Run(context.Background(), file.Stmts[0])
+	}
+	var lines []string
+	for line := range strings.Lines(listed.String()) {
+		if name, value, ok := strings.Cut(strings.TrimSuffix(line, "'\n"), "='"); ok && strings.HasPrefix(name, "alias ") {
+			lines = append(lines, "alias "+quote(name[len("alias "):]+"="+value)+"\n")
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "")
+}

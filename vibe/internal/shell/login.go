@@ -1,0 +1,186 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"possessed/vibe/internal/console"
+	"possessed/vibe/internal/ledger"
+	"possessed/vibe/internal/machine"
+	"possessed/vibe/internal/muse"
+	"possessed/vibe/internal/tool"
+)
+
+// A Login is the machine's user at its first shell. It belongs to one goroutine.
+type Login struct {
+	*world
+	// Keeping has [Login.Kept] follow the shell, at some cost after each line.
+	Keeping bool
+
+	session *session
+	pure    muse.Pure
+	kept    Kept
+}
+
+// NewLogin returns a login that starts as kept says.
+func NewLogin(m *machine.Machine, t Terminal, kept Kept) (l *Login, err error) {
+	if t.Console != nil {
+		if t.Stdin, err = newKeyboard(); err != nil {
+			return nil, err
+		}
+	}
+	l = &Login{world: newWorld(m, t), kept: kept, pure: muse.Pure{Muse: t.Muse}}
+	for _, line := range kept.History {
+		l.history.add(line)
+	}
+	return l, nil
+}
+
+// Kept returns the shell as it was after its last line.
+func (l *Login) Kept() Kept {
+	l.kept.History = l.history.all()
+	return l.kept
+}
+
+func (l *Login) keep() {
+	if l.Keeping {
+		l.kept.Dir, l.kept.Setup = l.session.runner.Dir, l.session.setup()
+	}
+}
+
+func (l *Login) isPure() bool { return l.Facts().Pure && l.muse() != nil }
+
+// logIn starts the shell, and does so anew when the director has changed the user.
+func (l *Login) logIn(ctx context.Context) (err error) {
+	account, _ := l.Account(l.Facts().User)
+	if l.session != nil {
+		if l.session.self.FS.User.Name == account.Name {
+			return nil
+		}
+		l.kept = Kept{}
+	}
+	p := tool.Process{
+		Ctx: ctx, Name: "bash", Now: l.Now, Streams: l.streams.reader, Sinks: l.streams.writer, Run: l.run,
+		FS:    ledger.FS{Ledger: l.Ledger, Ctx: ctx, User: account.User, Dir: account.Home, Umask: 0o022},
+		Stdin: l.terminal.Stdin, Stdout: l.terminal.Stdout, Stderr: l.terminal.Stderr,
+		Env: map[string]string{
+			"HOME": account.Home, "USER": account.Name, "LOGNAME": account.Name, "SHELL": "/bin/bash",
+			"PATH": defaultPath, "LANG": "C.UTF-8", "TERM": "xterm-256color",
+		},
+	}
+	if l.terminal.Console != nil {
+		p.Terminal = l.terminal.Console
+	}
+	if strings.HasPrefix(l.kept.Dir, "/") {
+		p.FS.Dir = l.kept.Dir
+	}
+	if l.session, err = l.newSession(p); err != nil || l.kept.Setup == "" {
+		return err
+	}
+	restoring := l.limits.context(ctx)
+	if c := l.terminal.Console; c != nil {
+		var done func()
+		restoring, done = c.Foreground(restoring)
+		defer done()
+	}
+	l.session.quietly(restoring, l.kept.Setup)
+	return nil
+}
+
+// Script runs a script and returns its status. Jobs that it leaves in the background end with it.
+func (l *Login) Script(ctx context.Context, script string) (status int) {
+	defer l.limits.stop(nil)
+	defer l.Age()
+	if l.isPure() {
+		for line := range strings.Lines(script) {
+			var left bool
+			if l.pure.Refresh(); strings.TrimSpace(line) != "" {
+				status, left = l.pure.Run(ctx, strings.TrimRight(line, "\r\n"), l.terminal.Stdout, l.terminal.Columns > 0)
+			}
+			if left {
+				break
+			}
+		}
+		return status
+	}
+	file, err := parse(script, "bash")
+	if err != nil {
+		_, _ = fmt.Fprintf(l.terminal.Stderr, "bash: syntax error: %v\n", err)
+		return misused
+	}
+	if err = l.logIn(ctx); err != nil {
+		_, _ = fmt.Fprintf(l.terminal.Stderr, "bash: %v\n", err)
+		return 1
+	}
+	p := l.session.self
+	p.Ctx = l.limits.context(ctx)
+	status = statusOf(&p, l.session.runner.Run(p.Ctx, file))
+	switch {
+	case l.limits.met() != nil:
+		return 1
+	case ctx.Err() != nil:
+		status = interrupted
+	}
+	l.keep()
+	return status
+}
+
+// Interact takes commands until the user logs out or ctx is done, and returns the last status.
+func (l *Login) Interact(ctx context.Context) (status int, err error) {
+	defer l.limits.stop(nil)
+	for left := false; !left && ctx.Err() == nil; {
+		if l.isPure() {
+			status, left = l.pureTurn(ctx, status)
+			continue
+		}
+		if err := l.logIn(ctx); err != nil {
+			return 1, err
+		}
+		left = l.session.turn(ctx, func() context.Context { return l.limits.context(ctx) })
+		l.keep()
+		if status = l.session.status; left && ctx.Err() == nil {
+			_, _ = fmt.Fprintf(l.terminal.Console, "logout\nConnection to %s closed.\n", l.Facts().Host)
+		}
+	}
+	return status, nil
+}
+
+func (l *Login) pureTurn(ctx context.Context, last int) (status int, left bool) {
+	c := l.terminal.Console
+	prompt := console.Prompt{History: l.history.all(), Complete: func(ctx context.Context, line string) console.Completion {
+		l.pure.Refresh()
+		return console.Completion{Start: lastWord(line), Words: suggestions(l.pure.Suggest(ctx, line, line[lastWord(line):]))}
+	}}
+	if prompt.Text, prompt.Secret = l.pure.Prompt(); prompt.Secret {
+		prompt.History, prompt.Complete = nil, nil
+	}
+	c.Settle()
+	l.terminal.Prompted(last, "/")
+	line, err := c.Command(ctx, prompt)
+	if !prompt.Secret {
+		l.history.add(line)
+	}
+	switch {
+	case errors.Is(err, console.ErrAgain):
+		l.pure.Interrupt()
+		return last, false
+	case err != nil:
+		return last, true
+	case prompt.Secret:
+		l.terminal.Started("")
+	case strings.TrimSpace(line) == "" && !l.pure.Asking():
+		return last, false
+	default:
+		l.terminal.Started(line)
+	}
+	l.pure.Refresh()
+	running, done := c.Foreground(ctx)
+	defer done()
+	if status, left = l.pure.Run(running, line, c, true); running.Err() != nil {
+		_, _ = fmt.Fprintln(c, "^C")
+		return interrupted, left
+	}
+	return status, left
+}

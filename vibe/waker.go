@@ -1,0 +1,182 @@
+package vibe
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/term"
+
+	"possessed/internal/tenant"
+	"possessed/vibe/internal/sleeper"
+)
+
+const (
+	// grace is how long an interrupted dream gets to stop.
+	grace = 2 * time.Second
+	// killed is the status after Ctrl+\.
+	killed = 128 + int(syscall.SIGQUIT)
+)
+
+// A waker is the process that stays awake: it has the terminal, the model and the snapshots.
+type waker struct {
+	Options
+	window *window
+	oracle *oracle
+
+	sending  sync.Mutex
+	messages *json.Encoder
+	killed   atomic.Bool
+	unsaved  error // why the last snapshot could not be written
+}
+
+func newWaker(o Options) *waker { return &waker{Options: o, window: newWindow(o.Stdout, o.Stderr)} }
+
+// send fails silently: if the child is gone, relay says so.
+func (w *waker) send(message any) {
+	w.sending.Lock()
+	defer w.sending.Unlock()
+	_ = w.messages.Encode(message)
+}
+
+func (w *waker) dream(ctx context.Context, request sleeper.Request) (status int, err error) {
+	self := "/proc/self/exe" // which is still there after the binary is replaced
+	if _, err = os.Stat(self); err != nil {
+		if self, err = os.Executable(); err != nil {
+			return 0, err
+		}
+	}
+	requests, asking, err := os.Pipe()
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = asking.Close() }()
+	w.messages = json.NewEncoder(asking)
+
+	child := exec.CommandContext(ctx, self)
+	child.Args, child.Dir, child.ExtraFiles = []string{ChildName}, "/", []*os.File{requests}
+	child.Env = []string{"TZ=UTC"}
+	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	child.Cancel, child.WaitDelay = asking.Close, grace
+	input, inputErr := child.StdinPipe()
+	events, err := child.StdoutPipe()
+	if err = errors.Join(inputErr, err); err == nil {
+		err = child.Start()
+	}
+	if _ = requests.Close(); err != nil {
+		return 0, fmt.Errorf("cannot start the dream: %w", err)
+	}
+	defer func() { _, _ = child.Process.Kill(), child.Wait() }()
+	w.send(request)
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if w.Terminal != nil {
+		defer w.window.borrow()()
+		go w.forwardSizes(ctx)
+		go w.forwardKeys(func() { _ = child.Process.Kill() })
+	} else {
+		go func() {
+			if !term.IsTerminal(int(w.Stdin.Fd())) {
+				_, _ = io.Copy(input, w.Stdin)
+			}
+			_ = input.Close()
+		}()
+	}
+	return w.relay(ctx, json.NewDecoder(events))
+}
+
+func (w *waker) forwardKeys(kill func()) {
+	defer kill()
+	for keys := make([]byte, 32<<10); ; {
+		n, err := w.Terminal.Read(keys)
+		if err != nil || bytes.IndexByte(keys[:n], tenant.Kill) >= 0 {
+			w.killed.Store(true)
+			return
+		}
+		w.send(sleeper.Message{Keys: keys[:n]})
+	}
+}
+
+func (w *waker) forwardSizes(ctx context.Context) {
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
+	defer signal.Stop(resized)
+	for ctx.Err() == nil {
+		w.send(sleeper.Message{Size: new(w.window.size())})
+		select {
+		case <-resized:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// relay does what the dream asks until it is done.
+func (w *waker) relay(ctx context.Context, events *json.Decoder) (status int, err error) {
+	enough := func() {}
+	defer func() { enough() }()
+	for err == nil {
+		var e sleeper.Event
+		switch gone := events.Decode(&e) != nil; {
+		case w.killed.Load():
+			return killed, nil
+		case gone:
+			return 0, errors.New("the dream broke off; nothing real was touched")
+		case e.Refused != "":
+			return 0, damaged(w.Load, errors.New(e.Refused))
+		case e.Done != nil:
+			return *e.Done, w.unsaved
+		case e.State != nil:
+			w.save(e.State)
+		case e.Enough:
+			enough()
+		case e.Question != nil && w.oracle == nil:
+			w.send(sleeper.Message{Answer: &sleeper.Answer{End: true, Error: "this dream has no model"}})
+		case e.Question != nil:
+			enough()
+			asking, cancel := context.WithCancel(ctx)
+			enough = cancel
+			go w.oracle.answer(asking, *e.Question, func(a sleeper.Answer) { w.send(sleeper.Message{Answer: &a}) })
+		case w.Terminal == nil:
+			err = w.window.show(e)
+		case e.Started != nil:
+			w.Terminal.Start(*e.Started)
+		case e.Prompt != nil:
+			w.Terminal.Prompt(e.Prompt.Status, e.Prompt.Dir)
+		case e.Colon != nil:
+			w.colon(ctx, e.Colon)
+		default:
+			err = w.window.show(e)
+		}
+	}
+	return 0, err
+}
+
+// save tells of a failure once, and goes on trying.
+func (w *waker) save(state *sleeper.State) {
+	err := save(w.Save, state)
+	if err != nil && w.unsaved == nil && w.Terminal != nil {
+		w.window.aside(err.Error())
+	}
+	w.unsaved = err
+}
+
+// colon lets :model choose the dream's model too, if that is Ollama's.
+func (w *waker) colon(ctx context.Context, args []string) {
+	if model := w.Terminal.Colon(args); model != "" && (w.Backend == "" || w.Backend == "ollama") {
+		o := w.Options
+		o.Model = model
+		w.oracle, _ = findOracle(ctx, o, w.window.aside)
+	}
+	w.send(sleeper.Message{Model: new(w.oracle != nil)})
+}
