@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"possessed/internal/seeded"
-	"possessed/vibe/internal/ledger"
 	"possessed/vibe/internal/machine"
 	"possessed/vibe/internal/sleeper"
 )
@@ -22,7 +21,7 @@ func sample(t testing.TB) []byte {
 	if root.WriteFile("/tmp/\xff", []byte{0, 0xfe}) != nil || root.Link("/tmp/\xff", "/tmp/same") != nil || root.Unlink("/etc/hosts") != nil {
 		t.Fatal("cannot set up")
 	}
-	data, err := json.Marshal(snapshot{header{snapshotFormat, snapshotVersion}, sleeper.State{Facts: m.Facts, Files: m.Ledger.Record()}})
+	data, err := json.Marshal(snapshot{header{snapshotFormat, snapshotVersion}, sleeper.State{Facts: m.Facts(), Files: m.Ledger.Record()}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,27 +29,27 @@ func sample(t testing.TB) []byte {
 }
 
 func TestASnapshotIsRestoredExactly(t *testing.T) {
-	state, err := decode("sample", sample(t))
+	state, _, err := decode("sample", sample(t))
 	if err != nil {
 		t.Fatal(err)
 	}
-	restored, err := ledger.Restore(state.Files, machine.Now)
-	if err != nil || !reflect.DeepEqual(restored.Record(), state.Files) {
+	restored, err := machine.Restore(state.Facts, state.Files)
+	if err != nil || !reflect.DeepEqual(restored.Ledger.Record(), state.Files) {
 		t.Errorf("it differs: %v", err)
 	}
 }
 
 // checkWalkable holds that whatever is accepted is a tree that can be walked to its end.
 func checkWalkable(t rapid.TB, data []byte) {
-	state, err := decode("sample", data)
+	state, _, err := decode("sample", data)
+	if err != nil || state == nil {
+		return
+	}
+	m, err := machine.Restore(state.Facts, state.Files)
 	if err != nil {
 		return
 	}
-	files, err := ledger.Restore(state.Files, machine.Now)
-	if err != nil {
-		return
-	}
-	root, visited := (&machine.Machine{Ledger: files}).Root(), 0
+	root, visited := m.Root(), 0
 	var walk func(string)
 	walk = func(dir string) {
 		entries, _ := root.ReadDir(dir)
@@ -83,5 +82,6 @@ func TestADamagedSnapshotIsRefusedOrWalkable(t *testing.T) {
 
 func FuzzADamagedSnapshotIsRefusedOrWalkable(f *testing.F) {
 	f.Add(sample(f))
+	f.Add([]byte(`{"format": "vibesh-snapshot-1", "messages": [{"role": "user", "content": "ls"}, {"content": "{\"type\": \"chunk\"}"}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) { checkWalkable(t, data) })
 }

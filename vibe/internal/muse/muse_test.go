@@ -113,7 +113,7 @@ func checkAnswer(t rapid.TB, answer string) {
 	if status := s.Play(&s.process, strings.NewReader("")); status < 0 || status > 255 {
 		t.Fatalf("status %d", status)
 	}
-	if _, err := ledger.Restore(s.Machine.Ledger.Record(), machine.Now); err != nil {
+	if _, err := machine.Restore(s.Machine.Facts(), s.Machine.Ledger.Record()); err != nil {
 		t.Fatal(err)
 	}
 }

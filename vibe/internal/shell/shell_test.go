@@ -36,7 +36,11 @@ func dream(ctx context.Context, t *testing.T, out *screen, script string) (strin
 		t.Fatal(err)
 	}
 	aside := func(line string) { _, _ = io.WriteString(out, "("+line+")\n") }
-	status := Run(ctx, m, Terminal{Stdout: out, Stderr: out, Aside: aside}, script)
+	login, err := NewLogin(m, Terminal{Stdout: out, Stderr: out, Aside: aside}, Kept{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	status := login.Script(ctx, script)
 	out.mu.Lock()
 	defer out.mu.Unlock()
 	return out.text.String(), status
@@ -101,6 +105,7 @@ func TestWhatRunsAwayMeetsALimit(t *testing.T) {
 	for script, want := range map[string]string{
 		`:(){ :|:& };:; wait; while :; do sleep 1; done`: "fork: Resource temporarily unavailable",
 		`echo ./s >s; chmod +x s; ./s`:                   "fork: Resource temporarily unavailable",
+		`x=0123456789; while :; do x=$x$x; done`:         "cannot allocate memory",
 		`f() { f; }; f`:                                  "nesting",
 		`yes >f`:                                         "No space left on device",
 		`for i in {1..9}; do cat /dev/zero >f$i; done`:   "No space left on device",

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"time"
 
 	"possessed/vibe/internal/console"
 	"possessed/vibe/internal/machine"
@@ -122,7 +123,7 @@ func (n *night) interact(ctx context.Context) int {
 	banner, facts := n.dress(ctx), n.login.Facts()
 	if !facts.Pure || !n.Model || banner == "" && n.Preset == "" && n.State == nil {
 		if banner == "" {
-			banner = "Last login: " + n.login.Now().AddDate(0, 0, -1).Format("Mon Jan _2 03:00:00 2006") + " from 127.0.0.1"
+			banner = "Last login: " + n.login.Now().AddDate(0, 0, -1).Truncate(24*time.Hour).Add(3*time.Hour).Format(time.ANSIC) + " from 127.0.0.1"
 		}
 		banner = fmt.Sprintf("%s %s %s %s %s\n\n%s", facts.System, facts.Host, facts.Release, facts.Version, facts.Arch, banner)
 	}

@@ -1,0 +1,173 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+
+	"possessed/internal/fakeollama"
+)
+
+// dreaming opens the dream with no ghost to be seen. The model gives the answer
+// after the first pattern that matches its question, and otherwise hangs.
+func dreaming(t *testing.T, flags string, script ...string) (*pane, *fakeollama.Server) {
+	h := bashHome(t)
+	h.set("POSSESSED_HAUNT", "0")
+	server := h.withModel()
+	server.SetScript(func(w http.ResponseWriter, r *http.Request) {
+		asked := server.Asked()
+		for i := 0; i < len(script); i += 2 {
+			if regexp.MustCompile(script[i]).MatchString(asked[len(asked)-1]) {
+				fakeollama.Say(script[i+1])(w, r)
+				return
+			}
+		}
+		<-r.Context().Done()
+	})
+	p := h.openSized(80, 24)
+	p.enter(":vibe " + flags)
+	p.wait(`nothing here is real(?s:.*)[$.]$`)
+	return p, server
+}
+
+// gives enters a line, and waits for this output and the prompt after it.
+func (p *pane) gives(line, output string) {
+	p.t.Helper()
+	p.enter(line)
+	p.wait(`(?:^|\n)` + output + `\n\S+[$#]$`)
+}
+
+func TestTheDreamsLineEditor(t *testing.T) {
+	p, server := dreaming(t, "", `directory: /opt\n`, `{"directories": ["tide tables"], "files": []}`, `last word: ch`, `{"words": ["checkout", "log"]}`)
+	p.typeText("ho 界界b")
+	p.keys("Left", "BSpace", "C-a", "e", "c", "C-e", "c", "Enter")
+	p.wait(`\$ echo 界bc\n界bc\n`)
+	p.keys("Up", "C-w")
+	p.gives(strings.Repeat("x", 130)+"\x01\x1bfy\x7f -n\x05; echo", `x{80}\nx{50}`)
+	p.wait(`\$ echo -n x+\nx+\n?x*; echo\n`)
+	p.gives("\x12界", "界bc")
+	p.gives("sudo !!", "sudo echo 界bc\n界bc")
+	p.gives("hea\t-1 no\t", `- find out who "night" is`)
+	p.typeText("ls /usr/bin/sha\t\t")
+	p.wait(`\nsha1sum +sha256sum.*\n.*ls /usr/bin/sha$`)
+	p.keys("C-c")
+	if asked := server.Asked(); len(asked) > 0 {
+		t.Errorf("asked %q", asked)
+	}
+	p.typeText("git ch\t")
+	p.wait(`git checkout$`)
+	p.gives("\x15cd /opt/t\t; pwd; cd", `/opt/tide tables`)
+}
+
+func TestCommandsReadTheKeyboard(t *testing.T) {
+	p, _ := dreaming(t, "--backend none")
+	p.gives("cat >f\rone\rtwo\r\x04wc -l f", `2 f`)
+	p.gives("read -sp 'word: ' a b; echo $b\rhush now", `word:\nnow`)
+	p.gives("cat <<E\r$a\rE", `> E\nhush`)
+	p.gives("su - night\rsecret\rwhoami; pwd", `night\n/home/night`)
+	p.keys("C-c")
+	p.gives("exit\rwhoami", `user`)
+	p.gives("vi f\rddA!\x1b:wq\rcat f", `two!`)
+	p.lacks(`secret|hush now`)
+}
+
+func TestTheDreamGoesOnAfterWhatRunsAway(t *testing.T) {
+	p, _ := dreaming(t, "")
+	p.gives("x=kept; echo set", "set")
+	for line, shows := range map[string]string{"yes": `y\ny$`, "echo go; while :; do :; done": `\ngo$`, "git log": `dreaming; Ctrl\+C stops it$`} {
+		p.enter(line)
+		p.wait(shows)
+		p.keys("C-c")
+		p.wait(`\^C\n` + dreamPrompt)
+		p.gives("echo $? $x", "130 kept")
+	}
+	p.enter(":(){ :|:& };:")
+	p.wait(`fork: Resource temporarily unavailable`)
+	p.gives("unset -f :; echo $x again", "kept again")
+	p.gives("sleep 1h & kill %1; wait; echo over", "over")
+	p.enter("emacs")
+	p.wait(`[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏]`)
+	p.keys("C-]")
+	p.wait(`emacs\n\^C\n` + dreamPrompt)
+}
+
+func TestPlayedProgramsAskAndRunOn(t *testing.T) {
+	p, server := dreaming(t, "",
+		`apt install`, `{"output": ["Need 1 kB"], "then": "prompt", "prompt": "Continue? [Y/n]"}`,
+		`\[Y/n\] `, `{"output": ["Progress: [bar] 100%"]}`,
+		`\$ python3`, `{"output": ["Python 3", ">>> "]}`, `>>> if 1:\n 6\*7`, `{"output": ["42"]}`,
+		`\$ ssh`, `{"output": ["Welcome"]}`, `touch far`, `{"output": ["ok"], "effects": [{"do": "write", "path": "far"}]}`,
+		`\$ ping`, `{"output": ["seq=1"]}`, `keeps running`, `{"output": ["seq=2"]}`,
+		`it ends: .*confirmation`, `{"lines": ["03:00:01 still waiting"]}`,
+		`git clone`, `{"status": 1, "output": ["\\e[32mCloning"], "effects": [{"do": "mkdir", "path": "junk"}]}`)
+	p.gives("apt install cowsay; echo $?", `E: Could not open lock(?s:.*)\n100`)
+	p.gives("sudo apt install sl; which sl; echo $?\rn", `1`)
+	p.tmux("resize-window", "-x", "60")
+	p.gives("sudo apt install cowsay; which cowsay\ry", `Progress: \[#{42}\] 100%\n/usr/bin/cowsay`)
+	p.gives("python3\rif 1:\r 6*7\r\rexit()", `Python 3\n>>> if 1:\n\.\.\.  6\*7\n\.\.\.\n42\n>>> exit\(\)`)
+	p.gives("ssh root@far.example\rhunter2\rtouch far\rexit", `root@far.example's password:\nWelcome\nroot@far:~# touch far\nok\nroot@far:~# exit`)
+	p.gives("git clone http://h/tides.git; echo $?; test -d tides/.git -a -f tides/README.md && echo there", "Cloning\n0\nthere")
+	for line, shows := range map[string]string{"ping h": `seq=1\nseq=2\nseq=2`, "tail -f /var/log/deploy.log": `still waiting\n.*still waiting`} {
+		p.enter(line)
+		p.wait(shows)
+		p.keys("C-c")
+		p.wait(`\^C\n` + dreamPrompt)
+	}
+	p.gives("tail -1 /var/log/deploy.log", `03:00:01 still waiting`)
+	if asked := fmt.Sprint(server.Requests()); strings.Contains(asked, "hunter2") {
+		t.Error("the model was told a password")
+	}
+}
+
+func TestPlayedScreensTickAndLoseNoKey(t *testing.T) {
+	p, _ := dreaming(t, "",
+		`\$ top(?s:.*)it starts`, `{"output": ["load 1"]}`, `load 1.*\na moment`, `{"output": ["load 2"]}`,
+		`\$ emacs(?s:.*)it starts`, `{"output": ["text:"]}`,
+		`keys: "\\x18"`, `{"output": [], "effects": [{"do": "write", "path": "f", "text": "saved\n"}], "then": "exit"}`,
+		`keys: "one\\r"`, `{"output": ["text: one."]}`)
+	p.enter("top")
+	p.wait(`load 2`)
+	p.gives("qecho left", "left")
+	p.enter("emacs f")
+	p.wait(`text:`)
+	p.typeText("one\r\x18")
+	p.wait(`emacs f\n` + dreamPrompt)
+	p.gives("cat f", "saved")
+	p.enter("emacs")
+	p.wait(`text:`)
+	p.typeText(" ahead")
+	p.wait(`text: ahead`)
+}
+
+func TestLocalCommandsObeyTheDirector(t *testing.T) {
+	p, server := dreaming(t, "--save s.json", `directive: `, `{"reply": "Done.", "changes": [
+		{"set": "hostname", "value": "tycho"}, {"set": "user", "value": "ada"}, {"set": "cpus", "value": "64"}, {"set": "date", "value": "1987-06-05"},
+		{"set": "cron", "value": "0 3 * * * root /bin/omen"}, {"set": "command", "name": "ls", "value": "only sighs"}, {"set": "prompt", "value": "\\u@\\h#"},
+		{"set": "cpus", "value": "-1"}, {"set": "hostname", "value": "two words"}]}`,
+		`(?s)true here: go back.*what ls does here: only sighs`, `{"output": ["sigh"]}`)
+	p.gives("@ai go back", `\(Done\. \[hostname, user, cpus, date, cron, command ls, prompt\]\)`)
+	const look, seen = "x=$x.; echo $x $(uname -n; whoami; nproc; grep -c ^proc /proc/cpuinfo; date +%F; grep -c omen /etc/crontab; ls)", " tycho ada 64 64 1987-06-05 1 sigh"
+	p.gives(look, `\.`+seen)
+	p.keys(`C-\`)
+	p.wake(`ask>$`)
+	p.enter(":vibe --load s.json")
+	p.wait(`ada@tycho#$`)
+	p.gives("\x10", `\.\.`+seen)
+	before := len(server.Asked())
+	p.enter("@quit")
+	if p.wait(`@quit\n AWAKE`); len(server.Asked()) != before {
+		t.Error("leaving took the model")
+	}
+}
+
+func TestTheModelPlaysAMachineThatIsNotUnix(t *testing.T) {
+	p, server := dreaming(t, "--preset c64", `RUN`, `{"output": ["HI"], "then": "prompt", "prompt": "?"}`, `\? 5`, `{"output": ["GOT 5"], "prompt": "$"}`)
+	p.wait(`38911 BASIC BYTES FREE\n\nREADY.$`)
+	p.enter("RUN\r5")
+	p.wait(`READY.\nRUN\nHI\n\? 5\nGOT 5\nREADY.$`)
+	if last := fmt.Sprint(server.Requests()[len(server.Requests())-1].Messages); !strings.Contains(last, "Commodore 64") || !strings.Contains(last, `"HI"`) {
+		t.Errorf("asked %s", last)
+	}
+}
