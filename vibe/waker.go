@@ -34,10 +34,11 @@ type waker struct {
 	window *window
 	oracle *oracle
 
-	sending  sync.Mutex
-	messages *json.Encoder
-	killed   atomic.Bool
-	unsaved  error // why the last snapshot could not be written
+	sending   sync.Mutex
+	messages  *json.Encoder
+	answering sync.WaitGroup
+	killed    atomic.Bool
+	unsaved   error // why the last snapshot could not be written
 }
 
 func newWaker(o Options) *waker { return &waker{Options: o, window: newWindow(o.Stdout, o.Stderr)} }
@@ -76,6 +77,7 @@ func (w *waker) dream(ctx context.Context, request sleeper.Request) (status int,
 	if _ = requests.Close(); err != nil {
 		return 0, fmt.Errorf("cannot start the dream: %w", err)
 	}
+	defer w.answering.Wait() // a back end may have a program to stop, and its folder to remove
 	defer func() { _, _ = child.Process.Kill(), child.Wait() }()
 	w.send(request)
 
@@ -146,7 +148,10 @@ func (w *waker) relay(ctx context.Context, events *json.Decoder) (status int, er
 			enough()
 			asking, cancel := context.WithCancel(ctx)
 			enough = cancel
-			go w.oracle.answer(asking, *e.Question, func(a sleeper.Answer) { w.send(sleeper.Message{Answer: &a}) })
+			oracle := w.oracle
+			w.answering.Go(func() {
+				oracle.answer(asking, *e.Question, func(a sleeper.Answer) { w.send(sleeper.Message{Answer: &a}) })
+			})
 		case w.Terminal == nil:
 			err = w.window.show(e)
 		case e.Started != nil:

@@ -43,7 +43,7 @@ func TestAPlayedProgramSeesItsInputAndLeavesEffects(t *testing.T) {
 			`{"status": 0, "output": ["cut off`,
 		}[turn.Add(1)-1])(w, r)
 	})
-	got := h.run("vibe", "-c", `cd /tmp; echo piped | git clone x | tr a-z A-Z; mv tides t; ls t; cat t/README t/README; git log; ls`)
+	got := h.run("vibe", "-c", `cd /tmp; echo piped | make tides | tr a-z A-Z; mv tides t; ls t; cat t/README t/README; git log; ls`)
 	if want := "CLONING INTO TIDES\nREADME\nhigh water at noon\nhigh water at noon\n(the model's answer was cut short or made no sense: try again)\nt\n"; got != want {
 		t.Errorf("got %q", got)
 	}

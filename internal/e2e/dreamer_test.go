@@ -86,7 +86,7 @@ func TestTheDreamGoesOnAfterWhatRunsAway(t *testing.T) {
 	p.enter(":(){ :|:& };:")
 	p.wait(`fork: Resource temporarily unavailable`)
 	p.gives("unset -f :; echo $x again", "kept again")
-	p.gives("sleep 1h & kill %1; wait; echo over", "over")
+	p.gives("sleep 1h & kill %%; wait; echo over", "over")
 	p.enter("emacs")
 	p.wait(`[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏]`)
 	p.keys("C-]")

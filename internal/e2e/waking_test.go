@@ -30,6 +30,12 @@ func (p *pane) wake(pattern string) {
 	p.wait(pattern)
 }
 
+func (p *pane) blank() {
+	p.t.Helper()
+	p.enter("clear")
+	p.until("an empty screen", func(string) bool { p.tmux("clear-history"); return strings.TrimSpace(p.screen()) == "ask>" })
+}
+
 func (p *pane) paste(text string, bracketed bool) {
 	p.tmux("set-buffer", "--", text)
 	if bracketed {
@@ -87,17 +93,16 @@ func TestTheRealShellWaitsBehindTheDream(t *testing.T) {
 func TestLinesPastedWithTheDreamRunInIt(t *testing.T) {
 	everyShell(t, func(t *testing.T, h *home, _ string) {
 		p := h.open()
-		for i, bracketed := range []bool{false, true} {
-			p.run("clear; alias nap=':vibe --backend none'")
-			p.paste([]string{":vibe --backend none", "nap"}[i]+"\ntouch ~/leaked\nls -d ~/leaked\nexit\ntouch ~/leaked\n", bracketed)
+		for _, bracketed := range []bool{false, true} {
+			p.paste(":vibe --backend none\ntouch ~/leaked\nls -d ~/leaked\nexit\ntouch ~/leaked\n", bracketed)
 			if bracketed {
-				p.wait(`ask> nap$|AWAKE`) // bash 5.0 takes no bracketed paste
+				p.wait(`backend none$|AWAKE`) // bash 5.0 takes no bracketed paste
 				p.keys("Enter")
 			}
 			p.wait(`\n/home/user/leaked\n(?s:.*)AWAKE.*\n.*(\nIgnored.*)?$`)
 			p.wake(`ask>$`)
 			p.nothingLeaked()
-			p.tmux("clear-history")
+			p.blank()
 		}
 	})
 }
@@ -106,6 +111,7 @@ func TestAPasteForADreamThatNeverStartsIsDropped(t *testing.T) {
 	p := bashHome(t).open()
 	p.paste("false && :vibe\ntouch leaked\n", false)
 	p.wait(`lines pasted after it were dropped`)
+	time.Sleep(still) // or it would be the same paste
 	p.paste("cat <<E\n:vibe\nE\necho whole\n", false)
 	p.wait(`\nwhole\n`)
 	p.nothingLeaked()
@@ -141,8 +147,7 @@ func TestHoweverTheDreamEndsWakingIsGuarded(t *testing.T) {
 func TestADreamThatCannotStartIsGuardedToo(t *testing.T) {
 	p := bashHome(t).open()
 	for flags, want := range map[string]string{"--lode x": "unknown flag", "--load absent": "cannot read absent", ">file": "needs a terminal"} {
-		p.run("clear")
-		p.tmux("clear-history")
+		p.blank()
 		p.typeText(":vibe " + flags + "\rtouch leaked\r")
 		p.wait(want)
 		p.wake(`ask>$`)

@@ -108,6 +108,9 @@ func (s *session) turn(ctx context.Context, limited func() context.Context) (exi
 	running, done := c.Foreground(limited())
 	exited = s.execute(running, file)
 	if done(); running.Err() == nil {
+		if last := len(file.Stmts) - 1; last >= 0 && file.Stmts[last].Background {
+			s.quietly(ctx, "builtin jobs %+ 2>/dev/null")
+		}
 		return exited
 	}
 	if s.status = 1; s.limits.met() == nil {

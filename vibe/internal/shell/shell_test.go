@@ -103,12 +103,12 @@ func TestTheMachine(t *testing.T) {
 
 func TestWhatRunsAwayMeetsALimit(t *testing.T) {
 	for script, want := range map[string]string{
-		`:(){ :|:& };:; wait; while :; do sleep 1; done`: "fork: Resource temporarily unavailable",
-		`echo ./s >s; chmod +x s; ./s`:                   "fork: Resource temporarily unavailable",
-		`x=0123456789; while :; do x=$x$x; done`:         "cannot allocate memory",
-		`f() { f; }; f`:                                  "nesting",
-		`yes >f`:                                         "No space left on device",
-		`for i in {1..9}; do cat /dev/zero >f$i; done`:   "No space left on device",
+		`:(){ :|:& };:; wait; while :; do sleep 1; done`:                       "fork: Resource temporarily unavailable",
+		`echo ./s >s; chmod +x s; ./s`:                                         "fork: Resource temporarily unavailable",
+		`x=1; for i in {1..23}; do x=$x$x; done; while :; do a+=("$x."); done`: "cannot allocate memory",
+		`f() { f; }; f`: "nesting",
+		`yes >f`:        "No space left on device",
+		`for i in {1..9}; do cat /dev/zero >f$i; done`: "No space left on device",
 	} {
 		if got, status := dream(t.Context(), t, &screen{}, script); !strings.Contains(got, want) || status == 0 {
 			t.Errorf("%s: got %.200q, %d", script, got, status)
