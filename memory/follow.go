@@ -78,7 +78,7 @@ func (f *Follower) replaced() bool {
 
 func (f *Follower) markAt(offset int64) []byte {
 	mark := make([]byte, min(offset, markBytes))
-	n, _ := f.file.ReadAt(mark, offset-int64(len(mark)))
+	n, _ := lineFeeds{f.file}.ReadAt(mark, offset-int64(len(mark)))
 	return mark[:n]
 }
 
@@ -91,7 +91,7 @@ func (f *Follower) read(yield func(Line, error) bool) bool {
 		return true
 	}
 	rest := info.Size() - f.offset
-	reader := bufio.NewReaderSize(io.NewSectionReader(f.file, f.offset, rest), int(min(rest+1, maxLine)))
+	reader := bufio.NewReaderSize(io.NewSectionReader(lineFeeds{f.file}, f.offset, rest), int(min(rest+1, maxLine)))
 	for {
 		text, err := reader.ReadSlice('\n')
 		full, passOver := errors.Is(err, bufio.ErrBufferFull), f.tooLong
@@ -110,6 +110,15 @@ func (f *Follower) read(yield func(Line, error) bool) bool {
 			return false
 		}
 	}
+}
+
+// lineFeeds reads each carriage return as a line feed, so any line ending works.
+type lineFeeds struct{ file *os.File }
+
+func (l lineFeeds) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := l.file.ReadAt(p, offset)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	return n, err
 }
 
 // trim also drops the NULs that are left when a file is emptied under a writer.

@@ -151,7 +151,7 @@ func TestAFollowerSurvives(t *testing.T) {
 	expect("half a line")
 	appendRaw(t, s, `"}`)
 	expect("its end", "b")
-	appendRaw(t, s, "\r\n\uFEFF{\"Command\":\"c\",\"session\":null}\r\n\n[1]\n{}\n{\"version\":2,\"command\":\"x\"}\n"+strings.Repeat("x", maxLine+maxLine/2)+"\ntorn")
+	appendRaw(t, s, "\r\n\uFEFF{\"Command\":\"c\",\"session\":null}\r[1]\n{}\n{\"version\":2,\"command\":\"x\"}\n"+strings.Repeat("x", maxLine+maxLine/2)+"\ntorn")
 	add("d")
 	expect("bad lines", "c", "!", "!", "!", "!", "!", "d")
 	succeed(t, os.Truncate(string(s), 0))

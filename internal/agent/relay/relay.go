@@ -52,13 +52,16 @@ func Run(c Command) (Result, error) {
 	pid, err := start(c, func(path string, args []string) (int, error) {
 		return syscall.ForkExec(path, args, &syscall.ProcAttr{Env: c.Env, Files: files, Sys: childAttributes()})
 	})
+	// It is there before anyone can see the command's output and answer with a signal.
+	group := newWitness()
 	for _, t := range taps {
 		t.start()
 	}
 	var status syscall.WaitStatus
 	if err == nil {
-		status = supervise(pid, caught, taps)
+		status = supervise(pid, caught, group, taps)
 	}
+	group.dismiss()
 	releaseSignals(caught)
 	for _, t := range taps {
 		t.finish()

@@ -41,20 +41,18 @@ func releaseSignals(caught chan os.Signal) {
 }
 
 // supervise passes signals on, stops when the command is suspended, and returns how it ended.
-func supervise(pid int, caught chan os.Signal, taps []*tap) syscall.WaitStatus {
+func supervise(pid int, caught chan os.Signal, group *witness, taps []*tap) syscall.WaitStatus {
 	changes := make(chan syscall.WaitStatus)
 	go waitFor(pid, changes)
-	group := newWitness()
-	defer group.dismiss()
 
 	suspending := false
 	for {
 		select {
 		case s := <-caught:
-			s0 := s.(syscall.Signal)
+			number := s.(syscall.Signal)
 			suspending = s == syscall.SIGTSTP || suspending && s != syscall.SIGCONT
-			if theirs, _ := syscall.Getpgid(pid); !group.saw(s0) || theirs != syscall.Getpgrp() {
-				_ = syscall.Kill(pid, s0)
+			if theirs, _ := syscall.Getpgid(pid); !group.saw(number) || theirs != syscall.Getpgrp() {
+				_ = syscall.Kill(pid, number)
 			}
 		case status := <-changes:
 			if !status.Stopped() {

@@ -61,7 +61,7 @@ func (w *witness) saw(s syscall.Signal) bool {
 		defer delete(w.seen, name)
 		return w.seen[name]
 	}
-	// The signal came before its traps were set.
+	// A signal came before its traps were set, and has ended or stopped it.
 	status := w.dismiss()
 	*w = *newWitness()
 	return status.Signal() == s || s == syscall.SIGTSTP
