@@ -46,8 +46,7 @@ type outcome struct {
 // does neither. No fault in it reaches the command's caller.
 func review(o outcome, options Options, actor string) (feedback string) {
 	defer func() { _ = recover() }()
-	if o.status == 0 && o.stdout+o.stderr == "" || o.status == 128+int(syscall.SIGPIPE) ||
-		len(o.line) > maxScript || strings.HasPrefix(o.line, " ") {
+	if !o.worthALook() {
 		return ""
 	}
 	failure, failed := o.failure()
@@ -58,14 +57,8 @@ func review(o outcome, options Options, actor string) (feedback string) {
 	if (exclude.Rules{Commands: s.IgnoreCommands, Folders: s.IgnoreFolders, Env: os.Getenv}).Match(o.line, o.dir, o.dir) {
 		return ""
 	}
-	redactor := redactorFor(s)
-
-	var found remedy.Remedy
-	var roast string
-	if !interrupted(o.status) {
-		found = find(failure)
-		roast = roastOf(s, redactor, o.line, found)
-	}
+	redactor, found := redactorFor(s), find(failure)
+	roast := roastOf(s, redactor, o, found)
 	if !s.Wary {
 		// A stream that cannot be written is no reason to say more to a program that reads stderr.
 		_ = options.workspace(os.Getenv, o.dir, actor).log(redactor, o, nil, found, roast)
@@ -73,8 +66,14 @@ func review(o outcome, options Options, actor string) (feedback string) {
 	return render(roast, found)
 }
 
+// worthALook is false of a silent success, a reader that had seen enough, and a line that is hidden or too long.
+func (o outcome) worthALook() bool {
+	return (o.status != 0 || o.stdout != "" || o.stderr != "") && o.status != 128+int(syscall.SIGPIPE) &&
+		len(o.line) <= maxScript && !strings.HasPrefix(o.line, " ")
+}
+
 func (o outcome) failure() (_ remedy.Failure, failed bool) {
-	failure := remedy.Failure{Line: o.line, Dir: o.dir, Status: o.status, Output: seen(joinLines(o.stdout, o.stderr))}
+	failure := remedy.Failure{Line: o.line, Dir: o.dir, Status: o.status, Env: os.Environ(), Output: seen(joinLines(o.stdout, o.stderr))}
 	// Fish does not let us hear its errors, but this status says what they were.
 	if o.status == notFound && failure.Output == "" {
 		if calls := cmdline.Parse(o.line, nil); len(calls) == 1 && !installed(calls[0].Path) {
@@ -94,10 +93,13 @@ func installed(program string) bool {
 }
 
 func find(failure remedy.Failure) remedy.Remedy {
+	if interrupted(failure.Status) {
+		return remedy.Remedy{}
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	// A program that is asked for its help may itself be a bash script.
-	failure.Env = append(os.Environ(), depthVariable+"=1")
+	failure.Env = append(failure.Env, depthVariable+"=1")
 	found := remedy.Find(ctx, failure)
 	if strings.ContainsFunc(found.Line, func(r rune) bool { return r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }) {
 		found.Line = ""
@@ -105,9 +107,11 @@ func find(failure remedy.Failure) remedy.Remedy {
 	return found
 }
 
-// interrupted is true of a command that somebody stopped, which is no mistake.
+// interrupted is true of a command that somebody stopped or suspended, which is no mistake.
 func interrupted(status int) bool {
-	return slices.Contains([]syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGKILL, syscall.SIGTERM}, syscall.Signal(status-128))
+	return slices.Contains([]syscall.Signal{
+		syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGKILL, syscall.SIGTERM, syscall.SIGSTOP, syscall.SIGTSTP,
+	}, syscall.Signal(status-128))
 }
 
 // answered reports whether another wrapper, further in, has dealt with this failure.
@@ -131,12 +135,12 @@ func redactorFor(s settings.Settings) *redact.Redactor {
 	return redactor
 }
 
-func roastOf(s settings.Settings, redactor *redact.Redactor, line string, found remedy.Remedy) string {
-	if !s.Roast || s.Haunt == 0 {
+func roastOf(s settings.Settings, redactor *redact.Redactor, o outcome, found remedy.Remedy) string {
+	if !s.Roast || s.Haunt == 0 || interrupted(o.status) {
 		return ""
 	}
 	// A word can be secret because of where it stands, so it is named only if it survives in its line.
-	safe := redactor.Text(revealed(redactor, line, found.Line).Replace(line))
+	safe := redactor.Text(revealed(redactor, o.line, found.Line).Replace(o.line))
 	if !strings.Contains(safe.String(), found.Was) {
 		found.Was, found.Is = "", ""
 	}

@@ -4,9 +4,13 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"possessed/internal/agent/relay"
+	"possessed/internal/settings"
+	"possessed/omens/remedy"
+	"possessed/redact"
 )
 
 // logVariable names the actor whose failures at a prompt are to be logged. Without it none are.
@@ -43,4 +47,21 @@ func BecomePowerShell() error {
 		return err
 	}
 	return relay.Become(relay.Command{Path: path, Args: []string{"pwsh", "-NoExit", "-Command", code}, Env: os.Environ()})
+}
+
+// Logs reports whether a shell with these variables is to log its failures.
+func Logs(env settings.Env) bool { return actorOf(env(logVariable)) != "" }
+
+// Entry looks for the remedy of a line that was typed in a haunted shell, and returns
+// the function that logs it if it failed. stderr is the output to keep.
+func Entry(f remedy.Failure, stderr string, env settings.Env) func(settings.Settings, *redact.Redactor) {
+	w := Options{Actor: env(logVariable)}.workspace(env, f.Dir, Human)
+	o := outcome{source: filepath.Base(env("SHELL")), line: f.Line, dir: f.Dir, pid: os.Getppid(), status: f.Status, stderr: stderr}
+	if !o.worthALook() || !remedy.Failed(f) || answered(o) || !w.holds(f.Dir) {
+		return func(settings.Settings, *redact.Redactor) {}
+	}
+	found := find(f)
+	return func(s settings.Settings, redactor *redact.Redactor) {
+		_ = w.log(redactor, o, f.Aliases, found, roastOf(s, redactor, o, found))
+	}
 }

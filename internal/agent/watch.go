@@ -103,7 +103,7 @@ func (w *Watcher) describe(line memory.Line) string {
 		rows = append(rows, w.paint("31", "  "+text))
 	}
 	if w.settings.Roast && w.settings.Haunt > 0 && !interrupted(line.Status) {
-		roast := cmp.Or(w.redactor.Text(line.Roast).String(), roastOf(w.settings, w.redactor, line.Command, remedy.Remedy{}))
+		roast := cmp.Or(w.redactor.Text(line.Roast).String(), roastOf(w.settings, w.redactor, outcome{line: line.Command}, remedy.Remedy{}))
 		rows = append(rows, w.paint("3;35", roast))
 	}
 	switch {

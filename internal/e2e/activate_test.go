@@ -179,3 +179,35 @@ func TestPowerShellLogsItsFailures(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAHauntedShellLogsOnlyWhenAskedAndOnlyWhatItMayLookAt(t *testing.T) {
+	everyShell(t, func(t *testing.T, h *home, name string) {
+		h.config("ignore_commands = ['diary']")
+		p := h.open("shell", "--actor", "agent", "--model", "none")
+		for _, line := range []string{"true", " ls hidden", "diary hidden", "possessed exec false"} {
+			p.run(line)
+		}
+		p.enter(":vibe --backend none")
+		p.wait(`vibebox.*\$$`)
+		p.enter("ls dreamt")
+		p.wait(`No such file(?s:.*)\$$`)
+		p.enter("exit 3")
+		p.wake(`ask>$`)
+		p.run(typo)
+		p.exit()
+		lines := h.logged(streamFile)
+		if l := lines[len(lines)-1]; len(lines) != 2 || l.Command != typo || l.Remedy != mended || l.Actor != "agent" || l.Source != name ||
+			!strings.HasPrefix(l.Stderr, "grep: ") || !strings.Contains(l.Roast, "--ignore-csae") {
+			t.Fatalf("the stream has %+v", lines)
+		}
+
+		p = h.open()
+		p.run("ls unlogged")
+		p.run("possessed activate --shell " + name + " >code; source code")
+		p.run("ls once")
+		p.exit()
+		if lines = h.logged(streamFile); len(lines) != 3 || lines[2].Command != "ls once" {
+			t.Errorf("the stream has %+v", lines)
+		}
+	})
+}

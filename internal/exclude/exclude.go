@@ -45,8 +45,8 @@ func (r Rules) Match(line, startDir, endDir string) bool {
 		}
 	}
 	const maxWords = 1000
-	return len(r.Folders) > 0 && (len(words) > maxWords || r.inExcludedFolder(startDir, endDir) ||
-		slices.ContainsFunc(words, func(word string) bool { return r.inExcludedFolder(r.pathsOf(word, startDir)...) }))
+	return len(r.Folders) > 0 && (len(words) > maxWords || r.InFolder(startDir, endDir) ||
+		slices.ContainsFunc(words, func(word string) bool { return r.InFolder(r.pathsOf(word, startDir)...) }))
 }
 
 var braces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}]*\}`) })
@@ -69,7 +69,8 @@ func (r Rules) pathsOf(word, dir string) []string {
 	return paths
 }
 
-func (r Rules) inExcludedFolder(paths ...string) bool {
+// InFolder reports whether any of the paths is in an excluded folder.
+func (r Rules) InFolder(paths ...string) bool {
 	if len(r.Folders) == 0 {
 		return false
 	}

@@ -1,112 +1,17 @@
 package ghost
 
 import (
-	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
-	"sync"
-
-	"mvdan.cc/sh/v3/pattern"
-
 	"possessed/internal/cmdline"
-	"possessed/internal/settings"
+	"possessed/internal/exclude"
 	"possessed/pty"
 )
 
 // excluded reports whether the user has asked for this command not to be looked
-// at: by a leading space on any line of a paste, by its words, or because it
-// starts in, ends in or names an excluded folder.
+// at: by a leading space on any line of a paste, or in the settings.
 func (g *ghost) excluded(c pty.Command) bool {
-	if cmdline.HasIndented(c.Line) {
-		return true
-	}
-	if len(g.settings.IgnoreCommands)+len(g.settings.IgnoreFolders) == 0 {
-		return false
-	}
-	texts := []string{c.Line}
-	var words []string
-	for _, call := range slices.Concat(cmdline.Parse(c.Line, g.prompt.Aliases), cmdline.Parse(c.Line, nil)) {
-		texts = append(texts, strings.Join(append([]string{call.Name}, call.Args...), " "), strings.Join(append([]string{call.Path}, call.Args...), " "))
-		texts, words = append(texts, call.Via...), append(append(words, call.Path), call.Args...)
-	}
-	for _, phrase := range cmdline.Split(c.Line) { // for redirections
-		for _, word := range phrase.Words {
-			words = append(words, word.Text)
-		}
-	}
-	for _, command := range g.settings.IgnoreCommands {
-		if slices.ContainsFunc(texts, glob(strings.Join(strings.Fields(command), " "), `\s`)) {
-			return true
-		}
-	}
-	const maxWords = 1000
-	return len(g.settings.IgnoreFolders) > 0 && (len(words) > maxWords || g.inExcludedFolder(c.Dir, g.prompt.Dir) ||
-		slices.ContainsFunc(words, func(word string) bool { return g.inExcludedFolder(g.pathsOf(word, c.Dir)...) }))
+	return cmdline.HasIndented(c.Line) || g.rules().Match(c.Line, c.Dir, g.prompt.Dir)
 }
 
-var braces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}]*\}`) })
-
-// pathsOf returns the paths that a word may have meant. Of a pattern the folders
-// are matched too, since the command may have removed the files.
-func (g *ghost) pathsOf(word, dir string) []string {
-	const maxPaths, maxWildcards = 1000, 4
-	path := g.expand(strings.TrimLeft(word[strings.LastIndexByte(word, '=')+1:], "<>"))
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	paths := []string{path}
-	for path = braces().ReplaceAllString(path, "*"); strings.ContainsAny(path, "*?["); path = filepath.Dir(path) {
-		if strings.Count(path, "*") <= maxWildcards {
-			matches, _ := filepath.Glob(path)
-			paths = append(paths, matches[:min(len(matches), maxPaths)]...)
-		}
-	}
-	return paths
+func (g *ghost) rules() exclude.Rules {
+	return exclude.Rules{Commands: g.settings.IgnoreCommands, Folders: g.settings.IgnoreFolders, Aliases: g.prompt.Aliases, Env: g.env}
 }
-
-func (g *ghost) inExcludedFolder(paths ...string) bool {
-	if len(g.settings.IgnoreFolders) == 0 {
-		return false
-	}
-	for _, path := range paths {
-		paths = append(paths, resolved(path))
-	}
-	return slices.ContainsFunc(g.settings.IgnoreFolders, func(folder string) bool {
-		folder = filepath.Clean(g.expand(strings.TrimSpace(folder)))
-		if !filepath.IsAbs(folder) {
-			folder = "*/" + folder
-		}
-		return slices.ContainsFunc(paths, glob(strings.TrimSuffix(folder, "/"), "/")) || slices.ContainsFunc(paths, glob(resolved(folder), "/"))
-	})
-}
-
-// resolved follows the links in as much of a path as exists.
-func resolved(path string) string {
-	path = filepath.Clean(path)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path && len(path) < 4096 {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// glob returns a test for texts that start with a shell pattern, or with the
-// same characters taken literally, followed by the boundary or by nothing.
-func glob(text, boundary string) func(string) bool {
-	expression := regexp.QuoteMeta(text)
-	if wild, err := pattern.Regexp(text, 0); err == nil {
-		expression += "|" + wild
-	}
-	compiled, err := regexp.Compile(`(?i)^(?:` + expression + `)(?:` + boundary + `|$)`)
-	if err != nil {
-		return func(string) bool { return true }
-	}
-	return compiled.MatchString
-}
-
-// expand replaces a leading ~ and the shell's exported variables in a path.
-func (g *ghost) expand(path string) string { return os.Expand(settings.Env(g.env).Expand(path), g.env) }

@@ -39,6 +39,7 @@ type ghost struct {
 	mood     *wire.Mood
 	cancel   context.CancelFunc // ends the wait for the current whisper
 	hinted   bool
+	unlogged int // failures on their way to the stream
 
 	earlier     []omens.Reading
 	sinceRecall int
@@ -120,7 +121,9 @@ func (g *ghost) prompted(p wire.Prompt) {
 	case p.Command != nil && p.Dreamt:
 		g.hauntDream(*p.Command)
 	case p.Command != nil && !g.excluded(*p.Command):
-		g.haunt(g.witness(*p.Command))
+		seen := g.witness(*p.Command)
+		g.log(*p.Command, seen)
+		g.haunt(seen)
 	default:
 		g.say("")
 	}
@@ -160,5 +163,6 @@ func (g *ghost) leave() {
 		g.reply(wire.Reply{Farewell: styleFor(g.env).paint(g.voice.Farewell(stage))})
 	}
 	g.medium.rest()
+	g.finishLogging()
 	g.scribe.flush(3 * time.Second)
 }

@@ -63,7 +63,7 @@ func (g *ghost) recollection(m memory.Memory) persona.Recollection {
 func (g *ghost) arrive() string {
 	stage, alone := g.stage(), g.dir.Sweep() == 0
 	var dir redact.Text
-	if !g.inExcludedFolder(g.prompt.Dir) {
+	if !g.rules().InFolder(g.prompt.Dir) {
 		dir = g.redactor.Text(g.prompt.Dir)
 	}
 	defer g.remember(memory.Event{At: g.prompt.Opened, Kind: memory.Visit, Dir: dir})

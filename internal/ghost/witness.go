@@ -21,6 +21,7 @@ const maxEarlier = 10
 type sighting struct {
 	scene  persona.Scene
 	events []memory.Event
+	output string
 }
 
 // witness is the only way from a raw command to the rest of the ghost.
@@ -40,7 +41,7 @@ func (g *ghost) witness(c pty.Command) sighting {
 	})
 	g.earlier = append(g.earlier[max(0, len(g.earlier)-maxEarlier+1):], reading)
 
-	seen := sighting{scene: persona.Scene{
+	seen := sighting{output: strings.Join(lines, "\n"), scene: persona.Scene{
 		Stage: stage, Omen: reading.Lead, Command: line,
 		Focus: g.redactor.Text(reading.Focus), Program: g.redactor.Text(reading.Program),
 	}}
