@@ -161,7 +161,7 @@ func TestAStreamThatCannotBeWrittenCostsNothing(t *testing.T) {
 }
 
 func TestAHundredWrappersTearNoLine(t *testing.T) {
-	h := bashHome(t)
+	h := newHome(t) // not in parallel: it would starve the other tests
 	finish(t, h.command("bash", "-c", `for i in {1..100}; do possessed bash -c "seq 3000 >&2; exit $i" & done 2>/dev/null; wait`))
 	statuses := map[int]bool{}
 	for _, line := range h.logged(streamFile) {
