@@ -47,6 +47,8 @@ func (g *ghost) answer(q wire.Question) wire.Answer {
 	switch {
 	case q.Command == wire.Sync:
 		g.scribe.flush(time.Second)
+	case q.Command == LastSent:
+		lines = g.medium.sent.lines()
 	case len(q.Args) > 1:
 		err = errors.New("takes one word at most: see :help")
 	case q.Command == ":haunt":
@@ -84,7 +86,7 @@ func (g *ghost) setModel(name string) ([]string, error) {
 		defer cancel()
 		found, err := g.target().backend.Find(ctx, name)
 		if err != nil {
-			return nil, fmt.Errorf("%w: %s", err, nextStep(err, name))
+			return nil, fmt.Errorf("%w: %s", err, g.nextStep(err, name))
 		}
 		name = found
 	}
@@ -111,12 +113,18 @@ func (g *ghost) keep(c settings.Choice, variable string) []string {
 	return nil
 }
 
-func nextStep(err error, name string) string {
+func (g *ghost) nextStep(err error, name string) string {
 	switch {
-	case errors.Is(err, model.ErrMissing):
-		return "run ollama pull " + name
 	case errors.Is(err, model.ErrRemote):
 		return "commands go there only if the config has allow_remote = true"
+	case errors.Is(err, model.ErrKey) && g.settings.BaseURL != "":
+		return "export POSSESSED_API_KEY"
+	case errors.Is(err, model.ErrMissing) && g.settings.BaseURL != "":
+		return "name one that :model lists"
+	case g.settings.BaseURL != "":
+		return "check the server, and base_url or POSSESSED_BASE_URL"
+	case errors.Is(err, model.ErrMissing):
+		return "run ollama pull " + name
 	case errors.Is(err, model.ErrAbsent):
 		return "start it with ollama serve, or get it from ollama.com"
 	}
@@ -140,20 +148,23 @@ func (g *ghost) describeVoice() []string {
 	case !g.usesModel():
 		lines = []string{"voice: built-in, by choice"}
 	case err != nil:
-		lines = []string{fmt.Sprintf("voice: built-in, since %v", err), nextStep(err, t.model)}
+		lines = []string{fmt.Sprintf("voice: built-in, since %v", err), g.nextStep(err, t.model)}
 	default:
 		lines = g.describeModel(t, current)
 	}
 	installed, _ := t.backend.List(ctx)
 	for _, m := range installed {
 		mark, note := " ", fmt.Sprintf("%.1f GB", float64(m.Size)/1e9)
+		if m.Size == 0 {
+			note = ""
+		}
 		if m.Name == current {
 			mark = "*"
 		}
 		if m.Remote {
 			note = "cloud"
 		}
-		lines = append(lines, fmt.Sprintf("%s %-30s %s", mark, m.Name, note))
+		lines = append(lines, strings.TrimRight(fmt.Sprintf("%s %-30s %s", mark, m.Name, note), " "))
 	}
 	return lines
 }

@@ -52,6 +52,7 @@ type load struct {
 // request runs at a time, and none waits its turn: the others use the built-in voice.
 type medium struct {
 	lock string
+	sent carbon
 
 	mu       sync.Mutex
 	load     *load
@@ -170,7 +171,7 @@ func (m *medium) chat(ctx context.Context, t target, messages []persona.Message,
 	for _, message := range messages {
 		request.Messages = append(request.Messages, model.Message(message))
 	}
-	_, err = t.backend.Chat(ctx, request, more)
+	_, err = t.backend.Chat(m.sent.watch(ctx, messages, tokens == 1), request, more)
 	return err
 }
 

@@ -97,7 +97,8 @@ func noRedirect(*http.Request, []*http.Request) error {
 }
 
 // onThisMachine reports whether an address is loopback or belongs to one of our interfaces.
-func onThisMachine(address netip.Addr) bool {
+// It is a variable so that a test can disown its server.
+var onThisMachine = func(address netip.Addr) bool {
 	if address.IsLoopback() {
 		return true
 	}

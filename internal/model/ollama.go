@@ -70,6 +70,10 @@ func (o Ollama) Find(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return choose(models, name, o.AllowRemote)
+}
+
+func choose(models []Installed, name string, allowRemote bool) (string, error) {
 	matches := slices.DeleteFunc(slices.Clone(models), func(m Installed) bool {
 		return !strings.EqualFold(m.Name, name) && !strings.EqualFold(m.Name, name+":latest")
 	})
@@ -84,7 +88,7 @@ func (o Ollama) Find(ctx context.Context, name string) (string, error) {
 	} else if !found.Remote {
 		return "", fmt.Errorf("model %q is %w", name, ErrMissing)
 	}
-	if found.Remote && !o.AllowRemote {
+	if found.Remote && !allowRemote {
 		return "", fmt.Errorf("model %q is a cloud model, %w", name, ErrRemote)
 	}
 	return found.Name, nil

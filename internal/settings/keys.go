@@ -24,6 +24,8 @@ func (s *Settings) set(key string, value any) (known bool, err error) {
 		s.Haunt, err = number(value, MaxHaunt)
 	case "model":
 		s.Model, err = name(value, `"qwen2.5:3b"`)
+	case "base_url":
+		s.BaseURL, err = name(value, `"http://127.0.0.1:8080/v1"`)
 	case "omens_only":
 		s.OmensOnly, err = boolean(value)
 	case "animation":

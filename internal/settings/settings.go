@@ -23,6 +23,7 @@ type Settings struct {
 	Shell       string // from the config only; see package realshell for the rest
 	Haunt       int
 	Model       string
+	BaseURL     string // of an OpenAI-compatible server to use in place of Ollama
 	OmensOnly   bool
 	Animation   bool
 	Roast       bool
@@ -81,6 +82,7 @@ func Load(env Env, flags Choice) Settings {
 			s.Problems = append(s.Problems, "POSSESSED_ROAST: "+err.Error())
 		}
 	}
+	s.BaseURL = cmp.Or(strings.TrimSpace(env("POSSESSED_BASE_URL")), s.BaseURL)
 	s.apply(fromEnv)
 	s.apply(flags)
 	return s
