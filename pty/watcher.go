@@ -24,6 +24,8 @@ const (
 	// maxPromptBytes of output at one prompt is a flood from a background job, not editing.
 	maxPromptBytes = 1 << 20
 	maxEvents      = 32
+	// headStart keeps the guest's work off the processors while a quick command runs and its prompt is drawn.
+	headStart = 2 * time.Millisecond
 )
 
 // A display is what the watcher needs of the two terminals.
@@ -49,8 +51,9 @@ type watcher struct {
 	scanner   *marker.Scanner
 	take      func(number int) (report.Report, bool)
 	typeahead typeahead
-	events    chan func()
-	door      *tenant.Door // may be nil
+	events    chan event
+	lag       time.Duration // from an event to its delivery
+	door      *tenant.Door  // may be nil
 
 	mu     sync.Mutex
 	out    []byte
@@ -72,7 +75,7 @@ type watcher struct {
 func newWatcher(nonce string, guest Guest, display display, take func(int) (report.Report, bool)) *watcher {
 	w := &watcher{
 		guest: guest, display: display, scanner: marker.NewScanner(nonce), take: take,
-		events: make(chan func(), maxEvents), size: display.outerSize(),
+		events: make(chan event, maxEvents), lag: headStart, size: display.outerSize(),
 	}
 	display.setInnerSize(w.size)
 	w.tail = tail.New(w.width())
@@ -282,9 +285,15 @@ func (w *watcher) announce(p Prompt, r report.Report, run *run, typed []string) 
 	w.guest.Prompted(p)
 }
 
-func (w *watcher) post(event func()) bool {
+// An event is something to tell the guest.
+type event struct {
+	due  time.Time
+	tell func()
+}
+
+func (w *watcher) post(tell func()) bool {
 	select {
-	case w.events <- event:
+	case w.events <- event{time.Now().Add(w.lag), tell}:
 		return true
 	default:
 		return false
@@ -293,10 +302,11 @@ func (w *watcher) post(event func()) bool {
 
 // deliver runs the posted events until the watcher ends.
 func (w *watcher) deliver() {
-	for event := range w.events {
+	for e := range w.events {
+		time.Sleep(time.Until(e.due))
 		func() {
 			defer func() { _ = recover() }()
-			event()
+			e.tell()
 		}()
 	}
 }

@@ -45,6 +45,7 @@ func onBench(t *testing.T, test func(b *bench)) {
 	synctest.Test(t, func(*testing.T) {
 		b := &bench{outer: unix.Winsize{Row: 10, Col: 20}}
 		b.watcher = newWatcher("N", b, b, b.reports.Take)
+		b.lag = 0
 		go b.deliver()
 		defer b.end()
 		test(b)

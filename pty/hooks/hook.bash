@@ -8,29 +8,29 @@ __possessed_mark=$__possessed_prefix
 __possessed_hook=$'{\n__possessed_prompt\n} 98>&2 2>/dev/null'
 
 # Runs last before each prompt, with the terminal on descriptor 98 and any
-# trace from set -x discarded. It does not fork.
+# trace from set -x discarded. It does not fork, and the user waits for each
+# command in it: saving the options alone takes as long as the report.
 __possessed_prompt() {
-	local status=${__possessed_status-$?} -
-	builtin set +aeu
-	__possessed_mark=
+	local status=${__possessed_status-$?}
+	case $- in *[aeu]*) local - && builtin set +aeu ;; esac
 	if [[ -t 98 && -p $__possessed_pipe ]]; then
 		__possessed_mark=$__possessed_prefix
-		__possessed_count=$((BASHPID == $$ ? __possessed_count + 1 : BASHPID))
-		__possessed_report "$status" >>"$__possessed_pipe"
+		((__possessed_count = BASH_SUBSHELL ? BASHPID : __possessed_count + 1))
+		{
+			builtin printf '\0@%d\0status=%d\0dir=%s\0history=' "$__possessed_count" "$status" "$PWD"
+			[[ ! -o history ]] || HISTTIMEFORMAT='' builtin history 1
+			builtin printf '\0alias=%s' "${!BASH_ALIASES[@]}"
+			builtin printf '\0means=%s' "${BASH_ALIASES[@]}"
+			builtin printf '\0exports='
+			builtin export -p
+			builtin printf '\0'
+		} >>"$__possessed_pipe"
 		builtin printf '%sP%d\a' "$__possessed_mark" "$__possessed_count" >&98
+	else
+		__possessed_mark=
 	fi
-	__possessed_upkeep
+	builtin test "$PS0$PS1$PATH${PROMPT_COMMAND[*]}$BASHOPTS" = "$__possessed_kept" || __possessed_upkeep
 	return 0
-}
-
-__possessed_report() {
-	builtin printf '\0@%d\0status=%d\0dir=%s\0history=' "$__possessed_count" "$1" "$PWD"
-	[[ ! -o history ]] || HISTTIMEFORMAT='' builtin history 1
-	builtin printf '\0exports='
-	builtin export -p
-	builtin printf '\0alias=%s' "${!BASH_ALIASES[@]}"
-	builtin printf '\0means=%s' "${BASH_ALIASES[@]}"
-	builtin printf '\0'
 }
 
 # Themes rebuild PS1 all the time, so the markers are put back at every prompt.
@@ -48,6 +48,7 @@ __possessed_upkeep() {
 	builtin shopt -q promptvars || off=
 	[[ ${PS0@a} == *r* ]] || PS0=${off-$start}${PS0//"$start"/}
 	[[ ${PS1@a} == *r* ]] || PS1=${PS1//"$input"/}${off-$input}
+	__possessed_kept=$PS0$PS1$PATH${PROMPT_COMMAND[*]}$BASHOPTS
 }
 
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
