@@ -35,24 +35,24 @@ func (p phrase) in(line string) bool {
 	return slices.ContainsFunc(p.cues, func(cue string) bool { return strings.Contains(line, cue) }) && p.pattern().MatchString(line)
 }
 
-type phrases struct{ flag, value, command, program, absent, creating, folder, denied, usage, hint phrase }
+type phrases struct{ flag, value, command, noCommand, program, absent, folder, denied, usage, hint phrase }
 
 var wording = sync.OnceValue(func() phrases {
 	const bad = `(?:unrecogni[sz]ed|unknown|invalid|illegal|bad|no such|unexpected|unsupported|undefined|not an?|ambiguous|wrong)`
 	return phrases{
 		flag: newPhrase("option|flag|switch|arg|predicate|param|primary", bad+`[ \w-]{0,24}(?:option|flag|switch|arg(?:ument)?|predicate|parameter|primary)s?\b|`+
 			`(?:option|flag|switch|argument).*(?:is unknown|not (?:defined|understood|recogni[sz]ed|supported|valid|expected)|ambiguous|n't (?:allow|expected)|takes no value|not take)`),
-		value: newPhrase("valid|unknown|unrecogni|bad|support|illegal|must|expect|should|understood|no such|undefined|unhandled|not exist|not found|not a", ``),
+		value: newPhrase("valid|accepts|unknown|unrecogni|bad|support|illegal|must|expect|should|understood|no such|undefined|unhandled|not exist|not found|not a", ``),
 		command: newPhrase("command|operation|choice|object|token|action|verb|task|phase|mode|arg",
 			bad+`[ \w-]{0,16}(?:command|operation|choice|object|token|action|verb|task|phase|mode|argument)|(?:command|object|task).*(?:unknown|not (?:found|defined|recogni))`),
-		program: newPhrase("not found|unknown command|no such file", ``),
+		noCommand: newPhrase("unknown command|unknown subcommand|invalid command|invalid subcommand|need an action|eusage", ``),
+		program:   newPhrase("not found|unknown command|no such file", ``),
 		absent: newPhrase("no such|not exist|n't exist|not find|n't find|not found|did not match|enoent|not open|n't open|unable to|not in the working|no matches|"+
 			"can't cd|nonexistent|not read|n't read|not access|not stat|not a directory|failed to open|name not matched|cannot create", ``),
-		creating: newPhrase("creat|touch|cannot move|renam|output|writ|chdir|change to dir", ``),
-		folder:   newPhrase("is a directory|omitting directory|skipping directory|-r not specified", ``),
-		denied:   newPhrase("permission denied|not an executable|not executable", ``),
-		usage:    newPhrase("usage|--help|invalid|unknown|unrecogni|illegal|did you mean|requires|error: option", ``),
-		hint:     newPhrase("did you mean|you meant|similar|perhaps|do you mean", ``),
+		folder: newPhrase("is a directory|omitting directory|skipping directory|-r not specified", ``),
+		denied: newPhrase("permission denied|not an executable|not executable", ``),
+		usage:  newPhrase("usage|--help|invalid|unknown|unrecogni|illegal|did you mean|requires|error: option", ``),
+		hint:   newPhrase("did you mean|you meant|similar|perhaps|do you mean", ``),
 	}
 })
 
@@ -64,6 +64,7 @@ func outputLines(output string) []string {
 	output = strings.NewReplacer("‘", "'", "’", "'", "`", "'", "“", "'", "”", "'", "\r\n", "\n", "\r", "\n").Replace(ansi.Strip(output))
 	lines := strings.Split(output, "\n")
 	for i, line := range lines {
+		line = strings.TrimPrefix(strings.TrimPrefix(line, "npm error "), "npm ERR! ")
 		lines[i] = line[:min(len(line), maxOutputLine)]
 	}
 	return lines

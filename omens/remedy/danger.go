@@ -16,8 +16,10 @@ const (
 	// filters change only the text that passes through them.
 	filters = "tr cut grep egrep rg jq sort uniq diff ls echo printf cat head tail wc man test"
 	// graveWords are those of flags and subcommands that lose data, or switch a safeguard off.
-	graveWords = `force delete del remove rm rmi purge prune hard overwrite destroy drop uninstall erase wipe kill clear discard
-		autoremove unpublish truncate mirror unlink`
+	graveWords = `force delete del remove rm rmi purge prune hard overwrite destroy drop uninstall erase wipe kill
+		autoremove unpublish truncate unlink`
+	// graveNames are grave only as a whole name: --clear-sign is not.
+	graveNames = "clear discard mirror"
 )
 
 // permits reports whether a fix may be offered: it changes the line, leaves it
@@ -75,7 +77,7 @@ func dangersOf(command *script.Command) []string {
 	}
 	for _, arg := range call.Args {
 		name, _, _ := strings.Cut(arg, "=")
-		if cmdline.In(arg, graveWords) || strings.HasPrefix(arg, "-") && isGrave(name) {
+		if cmdline.In(arg, graveWords) || cmdline.In(strings.TrimLeft(name, "-"), graveNames) || strings.HasPrefix(arg, "-") && isGrave(name) {
 			dangers = append(dangers, strings.TrimLeft(name, "-"))
 		}
 	}

@@ -16,6 +16,16 @@ base64 -b -w
 sed -r -E
 du -I --exclude
 ls --color -G
+ls --hidden --all
+ls --show-hidden --all
+tree --hidden -a
+tree --ignore -I
+tree --exclude -I
+mkdir --recursive --parents
+split --size --bytes
+wc --size --bytes
+tail --watch --follow
+journalctl --watch --follow
 du --max-depth -d
 xargs -J -I
 rg --recursive -
@@ -40,6 +50,13 @@ join -d -t
 java -v -version
 java -V -version
 node -V -v
+mv -r -
+mv -R -
+mv --recursive -
+jq --pretty -
+jq --pretty-print -
+tar --output --file
+zip --recursive -r
 `
 
 // otherDialect mends what would have worked on another system, or with a sibling of the tool.
@@ -49,12 +66,24 @@ func otherDialect(c *suspect) *fix {
 			return f
 		}
 	}
-	if !c.says(wording().usage) && !c.says(wording().absent) {
+	if c.signatures() == 0 && !c.says(wording().usage) {
 		return nil
 	}
 	switch c.Name {
 	case "date":
 		return bsdDate(c)
+	case "find":
+		if f := otherFind(c); f != nil {
+			return f
+		}
+	case "ps":
+		if args := c.Args(); len(args) > 0 && strings.HasPrefix(args[0].Text, "--aux") {
+			return respell(args[0], args[0].Text[2:])
+		}
+	case "mktemp":
+		if last := c.Words[len(c.Words)-1]; c.saysText("too few X's") && !strings.Contains(last.Text, "X") {
+			return span(last, last, last.Raw+".XXXXXX")
+		}
 	case "stat":
 		return bsdStat(c)
 	case "tail":
@@ -77,19 +106,22 @@ func swapped(c *suspect) *fix {
 		}
 		word, was, is := c.Args()[at], row[1], row[2]
 		rest, ok := strings.CutPrefix(word.Text, was)
-		if !ok || len(was) > 2 && rest != "" && rest[0] != '=' || c.manualFor(at).Flag(was) != nil {
+		if !ok || len(was) > 2 && rest != "" && rest[0] != '=' || c.manualFor(at).Flag(was) != nil || c.manualFor(at).Flag("-"+word.Text) != nil {
 			continue
 		}
 		if is == "-" && rest == "" {
 			return c.drop(at)
 		}
-		if len(is) == 2 {
-			rest = strings.TrimPrefix(rest, "=")
-		} else if len(was) == 2 && rest != "" {
-			rest = "=" + rest
+		joint := ""
+		switch {
+		case rest == "":
+		case len(is) > 2:
+			joint = "="
+		case rest[0] == '=':
+			joint = " "
 		}
 		if raw, ok := strings.CutPrefix(word.Raw, was); ok && c.manualFor(at).Flag(is) != nil {
-			return span(word, word, is+rest[:len(rest)-len(strings.TrimPrefix(rest, "="))]+strings.TrimPrefix(raw, "="))
+			return span(word, word, is+joint+strings.TrimPrefix(raw, "="))
 		}
 	}
 	return nil
@@ -132,6 +164,9 @@ func bsdDate(c *suspect) *fix {
 	first, last := -1, -1
 	for _, at := range c.flags() {
 		value, end := c.flagValue(at)
+		if format, ok := strings.CutPrefix(args[at].Raw, "--format="); ok && c.says(wording().flag) {
+			return span(args[at], args[at], "+"+strings.TrimPrefix(format, "+"))
+		}
 		if strings.HasPrefix(args[at].Text, "-r") && isNumber(value) && c.missing(value) >= 0 {
 			return span(args[at], args[end], "-d @"+value)
 		}
@@ -169,6 +204,22 @@ func bsdStat(c *suspect) *fix {
 			return span(first, last, "-c"+quoted)
 		} else if quoted != "" {
 			return span(first, last, "-c "+quoted)
+		}
+	}
+	return nil
+}
+
+// otherFind mends BSD's "-depth 1" and "-perm +111", and a pattern that the shell expanded.
+func otherFind(c *suspect) *fix {
+	args := c.Args()
+	for i, word := range args[:max(0, len(args)-1)] {
+		switch next := args[i+1]; {
+		case word.Text == "-depth" && isNumber(next.Text) && c.saysText("expression: '"+next.Text+"'"):
+			return respell(word, "-maxdepth")
+		case word.Text == "-perm" && strings.HasPrefix(next.Text, "+") && c.saysText("invalid"):
+			return respell(next, "/"+next.Text[1:])
+		case cmdline.In(word.Text, "-name -iname -path") && next.Raw == next.Text && strings.Contains(next.Raw, "*") && c.saysText("paths must precede"):
+			return span(next, next, next.Quote(next.Text))
 		}
 	}
 	return nil

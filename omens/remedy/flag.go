@@ -45,7 +45,7 @@ func badFlag(c *suspect) *fix {
 		return nil
 	}
 	c.refused, c.nearest = t.name, t.nearestFlags()
-	for _, rule := range []func() *fix{t.otherDashes, t.subcommand, t.cluster, t.misspelt, t.valueAsFlag, t.invented} {
+	for _, rule := range []func() *fix{t.otherDashes, t.misplaced, t.subcommand, t.cluster, t.misspelt, t.flagAsValue, t.valueAsFlag, t.invented} {
 		if f := rule(); f != nil {
 			return f
 		}
@@ -206,7 +206,7 @@ func (t *typedFlag) wantsSpace() bool {
 			joined++
 		}
 	}
-	return joined*20 <= len(t.Flags) && t.saysText(t.word.Text)
+	return joined*20 <= len(t.Flags) && t.saysText(t.word.Text) && !t.saysText("unrecognized option '") // getopt_long can
 }
 
 func (t *typedFlag) withRawValue(head string) *fix {
@@ -231,6 +231,27 @@ func (t *typedFlag) otherDashes() *fix {
 	return nil
 }
 
+// misplaced moves a flag to the side of the subcommand on which it belongs.
+func (t *typedFlag) misplaced() *fix {
+	levels, args := t.manuals(), t.Args()
+	if len(levels) < 2 || len(t.name) == 2 {
+		return nil
+	}
+	subcommand, last := args[levels[0].Operand], levels[len(levels)-1]
+	owner := levels[0]
+	if t.arg < levels[0].Operand {
+		owner = last
+	}
+	if flag := owner.Flag(t.name); flag == nil || flag.Takes == manual.Required && !t.joined || subcommand.Raw == "" || t.word.Raw == "" {
+		return nil
+	}
+	if owner == last {
+		end := args[last.From-1]
+		return span(t.word, end, strings.TrimLeft(t.Line[t.word.End:end.End], " ")+" "+t.word.Raw)
+	}
+	return span(subcommand, t.word, t.word.Raw+" "+strings.TrimRight(t.Line[subcommand.Start:t.word.Start], " "))
+}
+
 // subcommand mends "go --version".
 func (t *typedFlag) subcommand() *fix {
 	if t.arg != t.From || t.joined || len(t.bare) < 3 && t.bare != "v" && t.bare != "V" {
@@ -246,7 +267,7 @@ func (t *typedFlag) subcommand() *fix {
 			return respell(t.word, "version")
 		}
 	}
-	if alike.Only(alike.Slips(t.bare, t.Commands)) == "version" && t.Flag("--version") == nil {
+	if _, ok := alike.Slip(t.bare, "version"); ok && t.Flag("--version") == nil && t.Flag("-version") == nil && slices.Contains(t.Commands, "version") {
 		return respell(t.word, "version")
 	}
 	return nil
@@ -255,8 +276,9 @@ func (t *typedFlag) subcommand() *fix {
 // cluster mends "ls --la". It leaves alone what reads as a word, such as --long.
 func (t *typedFlag) cluster() *fix {
 	letters := strings.TrimRight(t.bare, "0123456789")
-	vowels := len(letters) - len(strings.NewReplacer("a", "", "e", "", "i", "", "o", "", "u", "").Replace(letters))
-	if t.joined || !strings.HasPrefix(t.name, "--") || !isCluster(t.Manual, t.bare) || len(letters) > 3 && vowels > 1 || len(letters) > 6 ||
+	spoken := len(letters) > 3 && strings.ContainsAny(letters[1:len(letters)-1], "eo") ||
+		cmdline.In(letters, "bash dark diff dry fail find full half hard kind link list main mail mark path print run sum tail warn wait")
+	if t.joined || !strings.HasPrefix(t.name, "--") || !isCluster(t.Manual, t.bare) || spoken || len(letters) > 6 ||
 		len(letters) > 2 && t.isWord(letters) || len(letters) > 3 && len(alike.Slips(t.name, t.Names())) > 0 {
 		return nil
 	}
@@ -281,7 +303,7 @@ func isCluster(m *manual.Manual, letters string) bool {
 
 // isWord reports whether text is a word in its own right, to the thesaurus or in the manual.
 func (t *typedFlag) isWord(text string) bool {
-	if alike.Kin(alike.Flags, text) != nil || alike.Kin(alike.Parts, text) != nil {
+	if cmdline.In(text, common) || alike.Kin(alike.Flags, text) != nil || alike.Kin(alike.Parts, text) != nil {
 		return true
 	}
 	return slices.ContainsFunc(t.Flags, func(flag *manual.Flag) bool {
@@ -310,51 +332,12 @@ func (t *typedFlag) misspelt() *fix {
 		return nil
 	}
 	// "--count" is no slip for "--mount".
-	if cost, _ := alike.Slip(t.bare, slips[0]); cost > alike.Swap && t.isWord(t.bare) && alike.Stem(t.bare) != alike.Stem(slips[0]) {
-		return nil
+	if cost, _ := alike.Slip(t.bare, slips[0]); cost > alike.Swap && t.isWord(t.bare) {
+		if flag := t.Flag(spelling[slips[0]]); alike.Stem(t.bare) != alike.Stem(slips[0]) || flag != nil && t.fit(flag) < 0.9 {
+			return nil
+		}
 	}
 	return t.rename(spelling[slips[0]])
-}
-
-// valueAsFlag mends "--json" for "--format=json", and the reverse.
-func (t *typedFlag) valueAsFlag() *fix {
-	if t.joined {
-		flag := t.Flag("--" + t.value)
-		if flag != nil && flag.Takes <= manual.None && cmdline.In(t.bare, "format output output-format type mode style method compression") {
-			return respell(t.word, "--"+t.value)
-		}
-		return nil
-	}
-	if alike.FirstKin(alike.Flags, t.bare, t.bareNames()) != "" {
-		return nil
-	}
-	var takers, formats []string
-	for _, flag := range t.Flags {
-		if flag.Takes > manual.None && len(t.bare) > 2 && len(flag.Long()) > 2 && slices.Contains(flag.Choices(), t.bare) && t.listsValues(flag) {
-			takers = append(takers, flag.Long())
-			if cmdline.In(strings.TrimLeft(flag.Long(), "-"), "format output output-format sort") {
-				formats = append(formats, flag.Long())
-			}
-		}
-	}
-	name := alike.Only(formats)
-	if name == "" && len(t.ranked()) == 0 {
-		name = alike.Only(takers)
-	}
-	if name == "" {
-		return nil
-	}
-	return respell(t.word, name+"="+t.bare)
-}
-
-// listsValues reports whether the typed word is one of a flag's values, and not just a word of its prose.
-func (t *typedFlag) listsValues(flag *manual.Flag) bool {
-	for _, text := range append([]string{flag.Value}, flag.Texts...) {
-		if listed := manual.Listed(text[:min(len(text), 400)]); len(listed) > 2 && slices.Contains(listed, t.bare) {
-			return true
-		}
-	}
-	return false
 }
 
 func (t *typedFlag) bareNames() []string {

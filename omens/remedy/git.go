@@ -41,20 +41,11 @@ func (g gitCall) ask(args ...string) []string {
 	if git == "" {
 		return nil
 	}
-	out, _ := g.system.Run(g.ctx, g.Path(g.valueOfGit("-C")), git, args...)
+	out, _ := g.system.Run(g.ctx, g.Path("."), git, args...)
 	if strings.Contains(out, "fatal: ") {
 		return nil
 	}
 	return strings.Fields(out)
-}
-
-func (g gitCall) valueOfGit(flag string) string {
-	for i, word := range g.Args()[:g.at] {
-		if word.Text == flag {
-			return g.Args()[i+1].Text
-		}
-	}
-	return "."
 }
 
 // refs returns the names of branches and tags. A remote's branches count with and without its name.
@@ -114,6 +105,8 @@ func (g gitCall) branchExists() *fix {
 func (g gitCall) missingFlag() *fix {
 	operands, rest := g.operands(), g.Args()[g.at+1:]
 	switch {
+	case g.sub == "commit" && len(operands) > 0 && g.isFile(operands[len(operands)-1].Text) && g.saysText("'"+operands[len(operands)-1].Text+"' did not match"):
+		return g.first("git add", operands[len(operands)-1].Text)
 	case len(operands) != 1:
 	case g.sub == "commit" && strings.Contains(operands[0].Text, " ") && g.saysText("did not match") && !g.Call().Has("-m --message"):
 		return span(operands[0], operands[0], "-m "+operands[0].Raw)
@@ -146,8 +139,14 @@ func (g gitCall) mistypedName() *fix {
 		if cmdline.In(g.sub, "push pull fetch ls-remote") && i == 0 || g.sub == "remote" && i > 0 {
 			return g.mendRemote(word)
 		}
-		if f := g.mendRevisions(word); f != nil {
+		if f := g.mendRevisions(word, word.Text); f != nil {
 			return f
+		}
+	}
+	for _, i := range g.flags() {
+		name, value, _ := strings.Cut(g.Args()[i].Text, "=")
+		if cmdline.In(name, "--set-upstream-to --onto --source --contains --merged --no-merged --track") && g.refuses(value) {
+			return g.mendRevisions(g.Args()[i], value)
 		}
 	}
 	return nil
@@ -179,15 +178,16 @@ func (g gitCall) mendRemote(word script.Word) *fix {
 	return guess(word, alike.Only(alike.Slips(word.Text, remotes)))
 }
 
-func (g gitCall) mendRevisions(word script.Word) *fix {
+// mendRevisions mends a name in text, which ends the word and may be a range.
+func (g gitCall) mendRevisions(word script.Word, text string) *fix {
 	refs := g.refs()
-	for side := range strings.SplitSeq(strings.ReplaceAll(word.Text, "...", ".."), "..") {
+	for side := range strings.SplitSeq(strings.ReplaceAll(text, "...", ".."), "..") {
 		name := revision(side)
 		if name == "" || slices.Contains(refs, name) {
 			continue
 		}
 		if meant := closestRef(name, refs); meant != "" {
-			return guess(word, strings.Replace(word.Text, side, meant+side[len(name):], 1))
+			return guess(word, strings.TrimSuffix(word.Text, text)+strings.Replace(text, side, meant+side[len(name):], 1))
 		}
 	}
 	return nil

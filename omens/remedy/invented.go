@@ -16,11 +16,6 @@ const (
 	sureLead  = 0.08
 
 	maxNearest = 3
-
-	// fillers add nothing to a name.
-	fillers = "by to of with the a an use as is be in on for and or"
-	// vague words may be in one tool's name for a flag and not in another's.
-	vague = "show print display only all file files output out mode enable set list line lines result results max num"
 )
 
 type match struct {
@@ -48,14 +43,23 @@ func (t *typedFlag) invented() *fix {
 // ranked returns the flags that have something of the typed one's meaning, best first.
 func (t *typedFlag) ranked() []match {
 	words := significant(t.bare)
+	if _, ok := alike.Slip(t.bare, "version"); ok {
+		words = []string{"version"}
+	}
 	if len(t.bare) < 3 || len(words) == 0 || !strings.HasPrefix(t.name, "--") && t.Flag(t.name[:2]) != nil && !t.isWord(words[0]) {
 		return nil
 	}
 	kin := alike.Kin(alike.Flags, strings.Join(alike.Words(t.bare), "-"))
+	var phrases [][]string
+	for _, other := range kin {
+		if phrase := significant(other); len(phrase) > 0 && phrase[0] != "no" {
+			phrases = append(phrases, phrase)
+		}
+	}
 	var matches []match
 	for _, flag := range t.Flags {
 		fit := t.fit(flag)
-		if fit == 0 || slices.Contains(flag.Names, t.name) {
+		if fit == 0 || slices.Contains(flag.Names, t.name) || slices.Contains(flag.Names, "--help") {
 			continue
 		}
 		best := match{flag: flag}
@@ -63,20 +67,21 @@ func (t *typedFlag) ranked() []match {
 			if len(name) == 2 && len(flag.Long()) > 2 {
 				continue
 			}
-			score := likeness(words, name, flag)
+			candidate := newCandidate(name, flag)
+			score := candidate.likeness(words, true)
 			if at := slices.Index(kin, strings.TrimLeft(name, "-")); at >= 0 {
 				score = max(score, 1.6-0.1*float64(min(at, 3))-0.001*float64(at))
 			}
-			for _, other := range kin { // "--case-insensitive" is "-i  ignore case"
-				if parts := significant(other); len(parts) > 1 || len(name) == 2 {
-					score = max(score, 0.8*likeness(parts, name, flag))
+			for _, phrase := range phrases { // --case-insensitive is "-i  ignore case"
+				if (len(name) == 2 || len(phrase) > 1) && (!cmdline.In(t.bare, common) || t.bare == "depth" && len(candidate.holder) > 0) {
+					score = max(score, 0.8*candidate.likeness(phrase, false))
 				}
 			}
 			if score*fit > best.score {
 				best.name, best.score = name, score*fit
 			}
 		}
-		if best.score > 0.2 {
+		if best.score > 0.15 {
 			matches = append(matches, best)
 		}
 	}
@@ -98,6 +103,8 @@ func (t *typedFlag) fit(flag *manual.Flag) float64 {
 	wantsNumber := has("n num number count int integer seconds secs size bytes levels level depth jobs cols uint")
 	wantsFile := has("file dir directory path filename archive")
 	switch {
+	case flag.Takes == manual.Unsure && t.joined:
+		return 0.6
 	case flag.Takes == manual.Unsure:
 		return 0.9
 	case flag.Takes == manual.None && t.joined, flag.Takes == manual.Required && value == "":
@@ -106,14 +113,14 @@ func (t *typedFlag) fit(flag *manual.Flag) float64 {
 		return 0.6
 	case flag.Takes == manual.None, flag.Takes == manual.Optional && !given:
 		return 1
-	case wantsNumber && !strings.ContainsAny(value, "0123456789$"):
+	case wantsNumber && !strings.ContainsAny(value, "0123456789$"), isNumber(value) && (wantsFile || has("word when style pattern glob type string str")):
 		return 0
-	case wantsFile && isNumber(value), !given && !wantsFile && t.exists(value):
+	case !given && !wantsFile && t.exists(value):
 		return 0.6
 	case !given:
 		return 0.95
 	}
-	return 1
+	return 1.05
 }
 
 func isNumber(text string) bool { return text != "" && alike.Digits(text) == text }
@@ -125,81 +132,6 @@ func (t *typedFlag) nextIsValue(flag *manual.Flag) bool {
 	}
 	next := t.Args()[t.arg+1].Text
 	return !t.exists(next) && (isNumber(next) || slices.Contains(manual.Listed(flag.Value), next) || cmdline.In(next, "always never auto"))
-}
-
-func significant(name string) []string {
-	return slices.DeleteFunc(alike.Words(name), func(word string) bool { return cmdline.In(word, fillers) })
-}
-
-// summary returns the first words of a description.
-func summary(text string) []string {
-	text, _, _ = strings.Cut(text[:min(len(text), 200)], ". ")
-	text, _, _ = strings.Cut(text, ".\n")
-	words := significant(text)
-	return words[:min(len(words), 12)]
-}
-
-// likeness scores a flag by how many of the typed words are in its name or, for less, in its description.
-func likeness(typed []string, name string, flag *manual.Flag) float64 {
-	var own []string
-	if len(name) > 2 {
-		own = significant(name)
-	}
-	negative := slices.ContainsFunc(typed, alike.Negative)
-	if alike.Opposed(strings.Join(typed, "-"), name) && !negative || !negative && slices.ContainsFunc(own, alike.Negative) {
-		return 0
-	}
-	var total, weights float64
-	used := make([]bool, len(own))
-	for _, word := range typed {
-		inName, inText := 0.0, 0.0
-		for i, other := range own {
-			if score := sameness(word, other); score > 0 {
-				inName, used[i] = max(inName, score), true
-			}
-		}
-		for _, other := range alike.Words(flag.Value[:min(len(flag.Value), 20)]) {
-			inText = max(inText, 0.62*sameness(word, other))
-		}
-		for _, text := range flag.Texts {
-			for i, other := range summary(text) {
-				inText = max(inText, (0.72-0.02*float64(i))*sameness(word, other))
-			}
-		}
-		weight, score := 1.0, max(inName+0.15*inText, inText)
-		if cmdline.In(word, vague) && len(typed) > 1 {
-			weight = 0.3
-		} else if score == 0 {
-			return 0
-		}
-		total, weights = total+weight*score, weights+weight
-	}
-	score, spare := total/weights, 0.0
-	for i, word := range own {
-		if !used[i] && cmdline.In(word, vague) {
-			spare += 0.08
-		} else if !used[i] {
-			spare += 0.2
-		}
-	}
-	if !slices.Contains(used, true) {
-		spare = min(spare, 0.12)
-	}
-	return score - spare
-}
-
-// sameness scores two words, from 1 for forms of one word down to 0.
-func sameness(a, b string) float64 {
-	x, y := alike.Stem(a), alike.Stem(b)
-	switch {
-	case x == y:
-		return 1
-	case slices.ContainsFunc(alike.Kin(alike.Parts, a), func(kin string) bool { return alike.Stem(kin) == y }):
-		return 0.85
-	case min(len(x), len(y)) >= 4 && (strings.HasPrefix(x, y) || strings.HasPrefix(y, x)):
-		return 0.8
-	}
-	return 0
 }
 
 // nearestFlags returns real flags that are near in meaning or in spelling.

@@ -110,6 +110,9 @@ func (c *suspect) missingFiles() []mention {
 	}
 	args := c.Args()
 	for i, word := range args {
+		if c.Wrapper && i == len(args)-1 {
+			break
+		}
 		m := mention{word: word, name: word.Text}
 		flag := c.Words[i].Text
 		if name, value, ok := strings.Cut(word.Text, "="); ok && (word.IsFlag() || c.Name == "dd") {
@@ -120,7 +123,7 @@ func (c *suspect) missingFiles() []mention {
 		copies := cmdline.In(c.Name, "cp mv ln install rsync scp") || c.Name == "git" && args[0].Text == "mv"
 		m.made = cmdline.In(c.Name, "touch mkdir tee mkfifo") || copies && i == len(args)-1 || cmdline.In(flag, "-o -O --output --out -out --outfile of") ||
 			c.Name == "tar" && i > 0 && strings.HasSuffix(flag, "f") && strings.Contains(args[0].Text, "c") && !strings.HasPrefix(args[0].Text, "--") ||
-			c.Name == "zip" && c.saysText("output file")
+			c.Name == "zip" && c.saysText("output file") || c.Name == "sqlite3" && c.saysText("unable to open database")
 		all = append(all, m)
 	}
 	for _, word := range c.Reads {
@@ -129,7 +132,11 @@ func (c *suspect) missingFiles() []mention {
 	for _, word := range c.Writes {
 		all = append(all, mention{word: word, name: word.Text, made: true})
 	}
-	return slices.DeleteFunc(all, func(m mention) bool { return !m.word.Known || c.missing(m.name) < 0 })
+	return slices.DeleteFunc(all, func(m mention) bool {
+		// A complaint about where a file was to go may name only where it came from.
+		unnamed := m.made && c.Path(m.name) != "" && !c.exists(filepath.Dir(m.name)) && !strings.Contains(m.name, ":") && len(c.commands) == 1 && c.says(wording().absent)
+		return !m.word.Known || c.missing(m.name) < 0 && !unnamed
+	})
 }
 
 // mistypedPath mends the name of a file that is not there.

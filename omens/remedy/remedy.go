@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"possessed/internal/cmdline"
 	"possessed/omens/remedy/internal/manual"
 	"possessed/omens/remedy/internal/script"
 )
@@ -105,6 +106,9 @@ func examine(ctx context.Context, f Failure) []*suspect {
 	var suspects []*suspect
 	for _, command := range in.commands {
 		c := &suspect{inquiry: in, Command: command}
+		if dir := c.valueOf("-C", ""); cmdline.In(c.Name, "git go make gmake ninja") && c.isFolder(dir) {
+			c.Dir, c.Lead = c.Path(dir), -1
+		}
 		c.said = slices.DeleteFunc(slices.Clone(in.lines), c.signedByAnother)
 		if len(c.Words) <= maxWords && c.mayBeMeant() && len(suspects) < maxSuspects {
 			suspects = append(suspects, c)

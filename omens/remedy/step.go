@@ -19,11 +19,20 @@ func missingStep(c *suspect) *fix {
 			return insertAfter(c.Words[0], "-p")
 		case c.Name == "tar" && m.name == c.valueOf("-C --directory", "") && strings.Contains(c.Args()[0].Text, "x") && c.canMake(m.name):
 			return c.first("mkdir -p", m.name)
+		case m.made && cmdline.In(c.Name, "cp mv") && len(c.Call().Operands("")) > 2 && c.saysText("target") && c.canMake(m.name):
+			return c.first("mkdir -p", filepath.Clean(m.name))
 		case m.made && c.canMake(dir):
 			return c.first("mkdir -p", dir)
 		}
 	}
+	if program := c.Words[0]; len(c.Words) == 1 && c.isFolder(program.Text) && c.about(wording().folder, program.Text) >= 0 {
+		return span(program, program, "cd "+program.Raw)
+	}
 	for i, word := range c.Args() {
+		// Alone, it has nothing left to do. In a list, it has stopped what follows.
+		if c.Name == "mkdir" && c.Status != 0 && len(c.commands) > 1 && c.isFolder(word.Text) && c.saysText(word.Text+"': File exists") {
+			return insertAfter(c.Words[0], "-p")
+		}
 		if c.isFolder(word.Text) && (c.about(wording().folder, word.Text) >= 0 || c.about(wording().folder, filepath.Clean(word.Text)) >= 0) {
 			return c.givenFolder(i)
 		}

@@ -13,7 +13,7 @@ import (
 func mistypedSubcommand(c *suspect) *fix {
 	w := wording()
 	refused := func(word script.Word) bool { return !word.IsFlag() && c.about(w.command, word.Text) >= 0 }
-	if !slices.ContainsFunc(c.Args(), refused) && !c.showedUsage() && !c.saysText("nknown command") && !c.saysText("nknown subcommand") {
+	if !slices.ContainsFunc(c.Args(), refused) && !c.showedUsage() && !c.says(w.noCommand) {
 		return versionAsOperand(c)
 	}
 	levels := c.manuals()
@@ -26,8 +26,7 @@ func mistypedSubcommand(c *suspect) *fix {
 		return nil
 	}
 	commands := level.Commands
-	if refused(word) {
-		line := c.about(w.command, word.Text)
+	if line := max(c.about(w.command, word.Text), slices.IndexFunc(c.said, w.noCommand.in)); line >= 0 {
 		commands = slices.Concat(commands, level.Terms, manual.Listed(c.offer(line)), slices.DeleteFunc(c.hints(), func(hint string) bool { return hint == c.Name }))
 		commands = slices.DeleteFunc(commands, func(name string) bool { return name == word.Text })
 	}
@@ -37,7 +36,7 @@ func mistypedSubcommand(c *suspect) *fix {
 		}
 		return respell(word, alike.Only(slips))
 	}
-	if !refused(word) {
+	if !refused(word) && !c.says(w.noCommand) {
 		return nil
 	}
 	if kin := alike.FirstKin(alike.Commands, word.Text, commands); kin != "" {

@@ -60,7 +60,7 @@ func makeTarget(c *suspect) *fix {
 			continue
 		}
 		var targets []string
-		dir := c.Path(c.valueOf("-C --directory", "."))
+		dir := c.Path(".")
 		files := []string{c.valueOf("-f --file", "GNUmakefile"), "makefile", "Makefile"}
 		for i := 0; i < min(len(files), 20) && dir != ""; i++ {
 			for line := range strings.Lines(readHead(filepath.Join(dir, files[i]), maxProjectFile)) {

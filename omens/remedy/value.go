@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"possessed/internal/cmdline"
 	"possessed/omens/remedy/internal/alike"
 	"possessed/omens/remedy/internal/manual"
 )
@@ -41,6 +42,8 @@ func (c *suspect) mendValue(flag, at int, name, value string) *fix {
 	word := c.Args()[at]
 	parts := strings.Split(value, ",")
 	for i, part := range parts {
+		sign := part[:len(part)-len(strings.TrimLeft(part, "+-"))] // as in --sort=-size
+		part = part[len(sign):]
 		line := c.valueRefused(name, part, len(parts) == 1)
 		if line < 0 || part == "" || isNumber(part) || at != flag && c.exists(part) {
 			continue
@@ -53,9 +56,12 @@ func (c *suspect) mendValue(flag, at int, name, value string) *fix {
 		if known := c.manualFor(flag).Flag(name); meant == "" && known != nil && known.Takes != manual.None && !slices.Contains(known.Choices(), part) {
 			meant = closestValue(part, known.Choices())
 		}
+		if meant == "" && len(listed) == 0 {
+			meant = slipInVocabulary(part, c.manualFor(flag).Vocabulary())
+		}
 		if meant != "" {
-			parts[i] = meant
-			return respell(word, strings.TrimSuffix(word.Text, value)+strings.Join(parts, ","))
+			parts[i] = sign + meant
+			return guess(word, strings.TrimSuffix(word.Text, value)+strings.Join(parts, ","))
 		}
 	}
 	return nil
@@ -82,21 +88,38 @@ func (c *suspect) offer(line int) string {
 		text, _, _ = strings.Cut(text, end)
 	}
 	lower := strings.ToLower(text)
-	for _, cue := range []string{"valid arg", "valid val", "valid opt", "valid choices", "choose", "choices", "possible", "one of", "must be", "expected", "available", "supported", "allowed"} {
+	for _, cue := range []string{"valid arg", "valid val", "valid opt", "valid choices", "choose", "choices", "possible", "one of", "must be", "expected", "available", "supported", "allowed", "accepts", "action ("} {
 		for from := 0; len(lower) == len(text); {
 			at := strings.Index(lower[from:], cue)
 			if at < 0 {
 				break
 			}
 			if from += at + len(cue); !strings.HasSuffix(lower[:from-len(cue)], "n") { // not "invalid" or "unexpected"
-				return text[from:]
+				return strings.TrimLeft(text[from:], " ")
 			}
 		}
 	}
 	return ""
 }
 
+// slipInVocabulary is the last resort: some word of the manual is all but the same as the typed one.
+func slipInVocabulary(typed string, words []string) string {
+	meant := alike.Only(alike.Slips(typed, sameCase(typed, words)))
+	if cost, _ := alike.Slip(typed, meant); len(typed) < 4 || cost > alike.Swap && (len(typed) < 6 || cost > alike.Stray) {
+		return ""
+	}
+	return meant
+}
+
+// sameCase leaves out the words that only start a sentence.
+func sameCase(typed string, words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		return !strings.EqualFold(word, typed) && (word == strings.ToLower(word)) != (typed == strings.ToLower(typed))
+	})
+}
+
 func closestValue(typed string, choices []string) string {
+	choices = sameCase(typed, choices)
 	if slips := alike.Slips(typed, choices); len(slips) > 0 {
 		return alike.Only(slips)
 	}
@@ -110,7 +133,7 @@ func closestValue(typed string, choices []string) string {
 func cutOrPadded(typed string, names []string) []string {
 	var found []string
 	for _, name := range names {
-		if min(len(name), len(typed)) >= 3 && name != typed && (strings.HasPrefix(name, typed) || strings.HasPrefix(typed, name)) && !slices.Contains(found, name) {
+		if min(len(name), len(typed)) >= 3 && name != typed && (strings.HasPrefix(name, typed) || strings.HasPrefix(typed, name) && len(typed)-len(name) <= 5 && !strings.Contains(typed, "/")) && !slices.Contains(found, name) {
 			found = append(found, name)
 		}
 	}
@@ -134,3 +157,58 @@ func ownHint(c *suspect) *fix {
 	}
 	return nil
 }
+
+// flagAsValue mends "--format=json" for "--json", and "--level=9" for "-9".
+func (t *typedFlag) flagAsValue() *fix {
+	if !t.joined || !cmdline.In(t.bare, "format output output-format type mode style method compression level compression-level") {
+		return nil
+	}
+	for _, name := range []string{"--" + t.value, "-" + t.value} {
+		if flag := t.Flag(name); flag != nil && flag.Takes <= manual.None && (len(t.value) > 1 || isNumber(t.value)) {
+			return respell(t.word, name)
+		}
+	}
+	if strings.HasSuffix(t.bare, "level") && len(t.value) == 1 && isNumber(t.value) && t.Flag("-9") != nil {
+		return respell(t.word, "-"+t.value)
+	}
+	return nil
+}
+
+// valueAsFlag mends "--json" for "--format=json".
+func (t *typedFlag) valueAsFlag() *fix {
+	if t.joined {
+		return nil
+	}
+	if name, value, ok := strings.Cut(strings.Replace(t.bare, "-by-", "-", 1), "-"); ok { // --sort-by-time
+		if flag := t.Flag("--" + name); flag != nil && flag.Takes > manual.None && slices.Contains(flag.Choices(), value) {
+			return respell(t.word, "--"+name+"="+value)
+		}
+	}
+	if alike.FirstKin(alike.Flags, t.bare, t.bareNames()) != "" {
+		return nil
+	}
+	var takers []string
+	for _, flag := range t.Flags {
+		if flag.Takes > manual.None && len(t.bare) > 2 && cmdline.In(strings.TrimLeft(flag.Long(), "-"), choosers) && t.listsValues(flag) {
+			takers = append(takers, flag.Long())
+		}
+	}
+	name := alike.Only(takers)
+	if name == "" {
+		return nil
+	}
+	return respell(t.word, name+"="+t.bare)
+}
+
+// listsValues reports whether the typed word is one of a flag's values, and not just a word of its prose.
+func (t *typedFlag) listsValues(flag *manual.Flag) bool {
+	for _, text := range append([]string{flag.Value}, flag.Texts...) {
+		if listed := manual.Listed(text[:min(len(text), 400)]); len(listed) > 2 && slices.Contains(listed, t.bare) {
+			return true
+		}
+	}
+	return false
+}
+
+// choosers are the flags whose values other tools make into flags.
+const choosers = "format output output-format message-format reporter sort type state style algorithm"

@@ -2,6 +2,7 @@
 package manual
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -36,6 +37,7 @@ type Manual struct {
 	// Terms are other words that have a paragraph of their own, and may be commands.
 	Terms  []string
 	byName map[string]*Flag
+	texts  []string
 }
 
 // Flag returns the flag of this exact name, or nil.
@@ -109,10 +111,24 @@ func (f *Flag) Choices() []string {
 	return Listed(f.Value + "\n" + strings.Join(f.Texts, "\n"))
 }
 
+// Vocabulary returns every word of the manual, other than the names of flags.
+func (m *Manual) Vocabulary() []string {
+	words := map[string]bool{}
+	for _, text := range m.texts {
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > 'z' || !isNameByte(byte(r)) }) {
+			if word[0] != '-' {
+				words[word] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(words))
+}
+
 // Listed returns the words of a text that are quoted, or stand in a list.
 func Listed(text string) []string {
 	text = strings.NewReplacer("‘", "'", "’", "'", "`", "'", `"`, "'", "“", "'", "”", "'", "•", "-").Replace(text)
 	var words []string
+	seen := map[string]bool{}
 	for i := 0; i < len(text); i++ {
 		if !isAlnum(text[i]) {
 			continue
@@ -127,8 +143,8 @@ func Listed(text string) []string {
 		closes := after == "" || startsWithAny(after, "\n", ",", ".", ")", "]", ">", ";", ":", " or ", " and ", " (", " -", "  ", "\t")
 		marked := endsWithAny(trimmed, "|", "{") || endsWithAny(before, "=") || startsWithAny(after, "|", " |") ||
 			endsWithAny(before, "'") && startsWithAny(after, "'") || endsWithAny(before, ",") && startsWithAny(after, "}")
-		if (opens && closes || marked) && !endsWithAny(before, "-") && !slices.Contains(words, word) && len(words) < maxEntries {
-			words = append(words, word)
+		if (opens && closes || marked) && !endsWithAny(before, "-") && !seen[word] && len(words) < maxEntries {
+			words, seen[word] = append(words, word), true
 		}
 	}
 	return words

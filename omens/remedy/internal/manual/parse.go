@@ -41,6 +41,7 @@ func cutLines(text string) []line {
 
 // Read adds what a help text, a usage message or a man page says. path is the program and its subcommands.
 func (m *Manual) Read(text string, path []string) {
+	m.texts = append(m.texts, text)
 	lines := cutLines(text)
 	isPage := slices.Contains(lines[:min(len(lines), 8)], line{0, "NAME"})
 	var mentions []string
@@ -93,7 +94,12 @@ func startsWithFlag(text string) bool {
 func flagAt(text string) (names []string, rest string) {
 	body := strings.TrimLeft(text, "-")
 	dashes := text[:len(text)-len(body)]
-	body, negatable := strings.CutPrefix(body, "[no-]")
+	negation := ""
+	for _, no := range [...]string{"no-", "no"} {
+		if rest, ok := strings.CutPrefix(body, "["+no+"]"); ok {
+			body, negation = rest, no
+		}
+	}
 	if dashes == "" || len(dashes) > 2 || body == "" || !isAlnum(body[0]) {
 		return nil, text
 	}
@@ -102,8 +108,8 @@ func flagAt(text string) (names []string, rest string) {
 		n++
 	}
 	names = []string{dashes + body[:n]}
-	if negatable {
-		names = append(names, dashes+"no-"+body[:n])
+	if negation != "" {
+		names = append(names, dashes+negation+body[:n])
 	}
 	return names, body[n:]
 }
@@ -231,6 +237,9 @@ func (m *Manual) readCommands(lines []line, heading string, path []string, isPag
 	if synopsis || !isPage && lines[0].indent < 12 {
 		m.Commands = append(m.Commands, usageCommands(text, path, synopsis)...)
 	}
+	if !synopsis && len(path) > 1 && strings.HasPrefix(text, path[0]) { // an example
+		m.Terms = append(m.Terms, usageCommands(text, path, true)...)
+	}
 	words := strings.FieldsFunc(text[:min(len(text), 200)], func(r rune) bool { return r == ' ' || r == ',' })
 	if len(words) == 0 {
 		return
@@ -291,8 +300,8 @@ func usageCommands(text string, path []string, synopsis bool) []string {
 	}
 	if synopsis && len(path) > 0 && len(fields) > len(path) && slices.Equal(fields[:len(path)], path) {
 		for _, field := range fields[len(path):] {
-			if !startsWithAny(field, "[-", "|", "-") && !strings.HasSuffix(field, "]") {
-				words = append(words, strings.Split(strings.Trim(field, "[()"), "|")...)
+			if !startsWithAny(field, "[-", "|", "-", "[<") && (field[0] == '[' || !strings.HasSuffix(field, "]")) {
+				words = append(words, strings.Split(strings.Trim(field, "[]()"), "|")...)
 				break
 			}
 		}

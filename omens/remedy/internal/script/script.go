@@ -31,7 +31,7 @@ type Command struct {
 	End int
 	// Guarded means that the line expects it to fail at times, as in "a || b".
 	Guarded bool
-	// Wrapper means that it runs the next command.
+	// Wrapper means that it runs the next command, whose program is its last word.
 	Wrapper bool
 }
 
@@ -154,7 +154,8 @@ func (p *parser) call(stmt *syntax.Stmt, call *syntax.CallExpr, at place) {
 	var last *Command
 	for _, part := range unwrap(words) {
 		if last != nil {
-			last.Wrapper = true
+			// If the wrapper has a flag that is not known here, this word is its value.
+			last.Wrapper, last.Words = true, append(slices.Clone(last.Words), part[0])
 		}
 		command := whole
 		command.Name, command.Words = filepath.Base(part[0].Text), part
