@@ -47,8 +47,8 @@ var wording = sync.OnceValue(func() phrases {
 			bad+`[ \w-]{0,16}(?:command|operation|choice|object|token|action|verb|task|phase|mode|argument)|(?:command|object|task).*(?:unknown|not (?:found|defined|recogni))`),
 		noCommand: newPhrase("unknown command|unknown subcommand|invalid command|invalid subcommand|need an action|eusage", ``),
 		program:   newPhrase("not found|unknown command|no such file", ``),
-		absent: newPhrase("no such|not exist|n't exist|not find|n't find|not found|did not match|enoent|not open|n't open|unable to|not in the working|no matches|"+
-			"can't cd|nonexistent|not read|n't read|not access|not stat|not a directory|failed to open|name not matched|cannot create", ``),
+		absent: newPhrase("no such|unknown command|not exist|n't exist|not find|n't find|not found|did not match|enoent|not open|n't open|unable to|not in the working|no matches|"+
+			"can't cd|nonexistent|not read|n't read|not access|not stat|not a directory|failed to open|name not matched|cannot create|failure writing|no branch named", ``),
 		folder: newPhrase("is a directory|omitting directory|skipping directory|-r not specified", ``),
 		denied: newPhrase("permission denied|not an executable|not executable", ``),
 		usage:  newPhrase("usage|--help|invalid|unknown|unrecogni|illegal|did you mean|requires|error: option", ``),

@@ -24,6 +24,11 @@ tree --exclude -I
 mkdir --recursive --parents
 split --size --bytes
 wc --size --bytes
+head --chars --bytes
+tail --chars --bytes
+diff --quiet --brief
+diff --silent --brief
+find -modified -mtime
 tail --watch --follow
 journalctl --watch --follow
 du --max-depth -d
@@ -80,6 +85,14 @@ func otherDialect(c *suspect) *fix {
 		if args := c.Args(); len(args) > 0 && strings.HasPrefix(args[0].Text, "--aux") {
 			return respell(args[0], args[0].Text[2:])
 		}
+	case "gcc", "g++", "cc", "c++", "clang", "clang++": // their help lists few of their flags
+		if at := c.refusedFlag(); at >= 0 && strings.HasPrefix(c.Args()[at].Text, "--") && strings.IndexAny(c.Args()[at].Text, "OWDIL") == 2 && c.hints() == nil {
+			return respell(c.Args()[at], c.Args()[at].Text[1:])
+		}
+	case "chmod":
+		if args := c.Args(); len(args) > 1 && cmdline.In(args[0].Text, "x+ w+ r+") && c.saysText("mode") {
+			return respell(args[0], "+"+args[0].Text[:1])
+		}
 	case "mktemp":
 		if last := c.Words[len(c.Words)-1]; c.saysText("too few X's") && !strings.Contains(last.Text, "X") {
 			return span(last, last, last.Raw+".XXXXXX")
@@ -106,7 +119,9 @@ func swapped(c *suspect) *fix {
 		}
 		word, was, is := c.Args()[at], row[1], row[2]
 		rest, ok := strings.CutPrefix(word.Text, was)
-		if !ok || len(was) > 2 && rest != "" && rest[0] != '=' || c.manualFor(at).Flag(was) != nil || c.manualFor(at).Flag("-"+word.Text) != nil {
+		name, _, _ := strings.Cut(word.Text, "=")
+		if !ok || len(was) > 2 && rest != "" && rest[0] != '=' || c.manualFor(at).Flag(was) != nil || c.manualFor(at).Flag("-"+name) != nil ||
+			len(was) == 2 && len(rest) > 1 && strings.Trim(rest, "abcdefghijklmnopqrstuvwxyz") == "" {
 			continue
 		}
 		if is == "-" && rest == "" {
@@ -160,12 +175,22 @@ func (c *suspect) flagValue(at int) (string, int) {
 
 func bsdDate(c *suspect) *fix {
 	args := c.Args()
+	if len(args) >= 4 && args[0].Text == "-j" && args[1].Text == "-f" && c.says(wording().flag) &&
+		(strings.HasPrefix(args[2].Text, "%Y-%m-%d") || strings.HasPrefix(args[2].Text, "%F")) { // GNU's reads these unaided
+		return span(args[0], args[2], "-d")
+	}
 	var shifts []string
 	first, last := -1, -1
 	for _, at := range c.flags() {
 		value, end := c.flagValue(at)
 		if format, ok := strings.CutPrefix(args[at].Raw, "--format="); ok && c.says(wording().flag) {
 			return span(args[at], args[at], "+"+strings.TrimPrefix(format, "+"))
+		}
+		if cmdline.In(args[at].Text, "--unix --epoch --timestamp") && c.says(wording().flag) {
+			return respell(args[at], "+%s")
+		}
+		if cmdline.In(args[at].Text, "--yesterday --tomorrow") && c.says(wording().flag) {
+			return respell(args[at], "--date="+args[at].Text[2:])
 		}
 		if strings.HasPrefix(args[at].Text, "-r") && isNumber(value) && c.missing(value) >= 0 {
 			return span(args[at], args[end], "-d @"+value)

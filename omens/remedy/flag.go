@@ -1,11 +1,8 @@
 package remedy
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"possessed/internal/cmdline"
 	"possessed/omens/remedy/internal/alike"
@@ -69,100 +66,6 @@ func typographicDash(c *suspect) *fix {
 	return nil
 }
 
-// flags returns the places of the arguments that are flags.
-func (c *suspect) flags() []int {
-	var flags []int
-	for i, word := range c.Args() {
-		if word.Text == "--" {
-			break
-		}
-		if word.IsFlag() {
-			flags = append(flags, i)
-		}
-	}
-	return flags
-}
-
-// refusedFlag returns the argument that the program refused, or -1.
-func (c *suspect) refusedFlag() int {
-	if len(c.flags()) == 0 {
-		return -1
-	}
-	blamesNext := func(i int) bool {
-		return i+1 < len(c.Args()) && (c.about(wording().value, c.Args()[i+1].Text) >= 0 || c.about(wording().absent, c.Args()[i+1].Text) >= 0)
-	}
-	for _, line := range c.said {
-		if wording().flag.in(line) {
-			if arg := c.flagNamed(line); arg >= 0 {
-				return arg
-			}
-		}
-	}
-	// The message names nothing, or the wrong word, or is in another language: ask the manual.
-	if len(c.commands) > 1 && c.signatures() == 0 && !c.complained() && !c.showedUsage() {
-		return -1
-	}
-	found := -1
-	for _, i := range c.flags() {
-		name, _, _ := strings.Cut(c.Args()[i].Text, "=")
-		long := strings.HasPrefix(name, "--")
-		if len(name) < 4 || !c.says(wording().usage) {
-			continue
-		}
-		m := c.manualFor(i)
-		switch {
-		case len(m.Flags) == 0 || m.Accepts(name) || i > 0 && m.Flag(c.Args()[i-1].Text) != nil && m.Flag(c.Args()[i-1].Text).Takes == manual.Required:
-		case !long && m.Flag("-"+name) != nil:
-			return i
-		case !long && (m.Flag(name[:2]) != nil || !c.saysText(name)):
-		case !blamesNext(i) && !c.saysText(name) && !c.says(wording().flag) && !c.showedUsage():
-		case found >= 0:
-			return -1
-		default:
-			found = i
-		}
-	}
-	return found
-}
-
-func (c *suspect) showedUsage() bool {
-	at := slices.IndexFunc(c.said, func(line string) bool { return strings.HasPrefix(strings.ToLower(strings.TrimSpace(line)), "usage") })
-	return at >= 0 && strings.Contains(strings.Join(c.said[at:min(len(c.said), at+3)], " "), c.Name)
-}
-
-var letterNamed = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`-- '?(\S)'?\s*$|['"]-?(\S)['"]|(?i:option|switch|flag)s?:? -?(\w)(?:$|[\s:.,])|(?i:option):? --$`)
-})
-
-// flagNamed returns the flag among the arguments that a complaint is about, or -1.
-func (c *suspect) flagNamed(line string) int {
-	line, _, _ = strings.Cut(line, "id you mean")
-	line, _, _ = strings.Cut(line, "possibilities")
-	best := -1
-	for _, i := range c.flags() {
-		text := c.Args()[i].Text
-		name, _, joined := strings.Cut(text, "=")
-		bare := strings.TrimLeft(name, "-")
-		if names(line, text) || names(line, name) || len(bare) > 1 && (names(line, "-"+bare) || names(line, "--"+bare) ||
-			strings.Contains(line, "'"+bare+"'") || strings.Contains(line, "'"+bare+"=") || strings.HasSuffix(line, ": "+bare) || strings.HasSuffix(line, " -- "+bare)) ||
-			joined && strings.Contains(line, "'"+name) { // cut short, and taken for another
-			if best < 0 || len(text) > len(c.Args()[best].Text) {
-				best = i
-			}
-		}
-	}
-	if match := letterNamed().FindStringSubmatch(line); best < 0 && match != nil {
-		letter := cmp.Or(match[1], match[2], match[3], "-")
-		for _, i := range c.flags() {
-			text := c.Args()[i].Text
-			if strings.HasPrefix(text, "--") == (letter == "-") && strings.Contains(text[1:], letter) && (best < 0 || len(text) > len(c.Args()[best].Text)) {
-				best = i
-			}
-		}
-	}
-	return best
-}
-
 // realFlag mends the way in which a flag that exists was given its value.
 func (t *typedFlag) realFlag(flag *manual.Flag) *fix {
 	switch {
@@ -206,7 +109,7 @@ func (t *typedFlag) wantsSpace() bool {
 			joined++
 		}
 	}
-	return joined*20 <= len(t.Flags) && t.saysText(t.word.Text) && !t.saysText("unrecognized option '") // getopt_long can
+	return joined*20 <= len(t.Flags) && t.saysText(t.word.Text) && !t.saysText("unrecognized ") // getopt_long and argparse can
 }
 
 func (t *typedFlag) withRawValue(head string) *fix {
@@ -242,7 +145,7 @@ func (t *typedFlag) misplaced() *fix {
 	if t.arg < levels[0].Operand {
 		owner = last
 	}
-	if flag := owner.Flag(t.name); flag == nil || flag.Takes == manual.Required && !t.joined || subcommand.Raw == "" || t.word.Raw == "" {
+	if flag := owner.Flag(t.name); flag == nil || flag.Takes == manual.Required && !t.joined || subcommand.Raw == "" || t.word.Raw == "" || t.Wrapper {
 		return nil
 	}
 	if owner == last {
@@ -277,7 +180,7 @@ func (t *typedFlag) subcommand() *fix {
 func (t *typedFlag) cluster() *fix {
 	letters := strings.TrimRight(t.bare, "0123456789")
 	spoken := len(letters) > 3 && strings.ContainsAny(letters[1:len(letters)-1], "eo") ||
-		cmdline.In(letters, "bash dark diff dry fail find full half hard kind link list main mail mark path print run sum tail warn wait")
+		cmdline.In(letters, "bash dark diff dry fail find full gb half hard kb kind link list main mb mail mark path print run sum tail warn wait")
 	if t.joined || !strings.HasPrefix(t.name, "--") || !isCluster(t.Manual, t.bare) || spoken || len(letters) > 6 ||
 		len(letters) > 2 && t.isWord(letters) || len(letters) > 3 && len(alike.Slips(t.name, t.Names())) > 0 {
 		return nil

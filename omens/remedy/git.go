@@ -110,6 +110,8 @@ func (g gitCall) missingFlag() *fix {
 	case len(operands) != 1:
 	case g.sub == "commit" && strings.Contains(operands[0].Text, " ") && g.saysText("did not match") && !g.Call().Has("-m --message"):
 		return span(operands[0], operands[0], "-m "+operands[0].Raw)
+	case g.sub == "remote" && cmdline.In(operands[0].Text, "list ls") && len(rest) == 1 && g.says(wording().command):
+		return g.drop(g.at + 1)
 	case g.sub == "switch" && g.saysText("a branch is expected, got tag"):
 		return insertAfter(g.Args()[g.at], "--detach")
 	case g.sub == "switch" && rest[0].Text == "-b" && g.says(wording().flag):
@@ -122,7 +124,7 @@ func (g gitCall) missingFlag() *fix {
 
 // refuses reports whether git complained of a name.
 func (g gitCall) refuses(name string) bool {
-	return slices.ContainsFunc(g.said, func(line string) bool {
+	return g.saysText("Needed a single revision") || slices.ContainsFunc(g.said, func(line string) bool {
 		return names(line, name) && (wording().value.in(line) || wording().absent.in(line) || strings.Contains(line, "not something") ||
 			strings.Contains(line, "not appear") || strings.Contains(line, "not match") || strings.Contains(line, "ailed to resolve") || g.foreign())
 	})

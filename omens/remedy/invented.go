@@ -31,11 +31,10 @@ func (t *typedFlag) invented() *fix {
 		return nil
 	}
 	best := ranked[0]
-	if !cmdline.In(t.Name, filters) && slices.ContainsFunc(best.flag.Texts, func(text string) bool {
-		words := summary(text)
-		return isGrave(strings.Join(words[:min(len(words), 2)], " "))
-	}) {
-		return nil
+	if len(best.flag.Texts) > 0 && !cmdline.In(t.Name, filters) {
+		if words := summary(best.flag.Texts[0]); isGrave(strings.Join(words[:min(len(words), 2)], " ")) {
+			return nil
+		}
 	}
 	return t.rename(best.name)
 }
@@ -113,7 +112,7 @@ func (t *typedFlag) fit(flag *manual.Flag) float64 {
 		return 0.6
 	case flag.Takes == manual.None, flag.Takes == manual.Optional && !given:
 		return 1
-	case wantsNumber && !strings.ContainsAny(value, "0123456789$"), isNumber(value) && (wantsFile || has("word when style pattern glob type string str")):
+	case wantsNumber && !strings.ContainsAny(value, "0123456789$"), isNumber(value) && (wantsFile || has("word when style pattern glob type")):
 		return 0
 	case !given && !wantsFile && t.exists(value):
 		return 0.6

@@ -141,7 +141,7 @@ func (c candidate) convincing(typed []string, matched int, used []bool, spare in
 	}
 	switch {
 	case matched > 1:
-		return spare == 0 || !named || spare == 1 && len(used)-spare >= len(typed)
+		return spare == 0 || !named || spare == 1 && (len(used)-spare >= len(typed) || !cmdline.In(typed[0], common) && exact(c.own))
 	case named && !slices.Contains(used, false):
 		return len(typed) > 1 || rare || exact(c.own) && !cmdline.In(typed[0], vague)
 	case named && spare == 0:

@@ -236,9 +236,11 @@ func isSlipOfFile(typed, name string) bool {
 	case stem == otherStem && ending == "":
 		return !strings.Contains(otherEnding, ".") || strings.HasPrefix(otherEnding, "tar.")
 	case stem == otherStem:
-		cost, ok := alike.Slip(ending, otherEnding)
+		cost := alike.Distance(ending, otherEnding)
 		return slices.Contains(alike.Kin(alike.Endings, ending), otherEnding) || ending == "tar" && strings.HasPrefix(otherEnding, "tar.") ||
-			ok && (cost <= alike.Swap || !cmdline.In(ending, commonEndings))
+			otherEnding != "" && (cost <= alike.Swap || cost < 2*alike.Swap && !cmdline.In(ending, commonEndings) && len(ending) > 1)
+	case ending == otherEnding && cmdline.In(ending, "gz xz bz2 zst") && strings.HasPrefix(otherStem, stem+"."):
+		return true
 	case alike.Digits(typed) != alike.Digits(name):
 		return false
 	case ending != otherEnding:

@@ -177,7 +177,7 @@ type fix struct {
 
 // span replaces the words from first to last with text, which is ready for the shell.
 func span(first, last script.Word, text string) *fix {
-	if first.Raw == "" || last.Raw == "" || text == "" {
+	if first.Raw == "" || last.Raw == "" || text == "" || last.End < first.Start {
 		return nil
 	}
 	return &fix{start: first.Start, end: last.End, text: text}

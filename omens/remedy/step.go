@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"possessed/internal/cmdline"
 	"possessed/omens/remedy/internal/script"
 )
@@ -40,13 +42,13 @@ func missingStep(c *suspect) *fix {
 	return nil
 }
 
-// canMake reports whether a folder is missing, with no file in its way. Near the root, a missing folder is rather a wrong name.
+// canMake reports whether a folder is missing, and the user could make it. Near the root, a missing folder is rather a wrong name.
 func (c *suspect) canMake(dir string) bool {
 	above := dir
 	for !c.exists(above) && above != filepath.Dir(above) {
 		above = filepath.Dir(above)
 	}
-	return above != dir && above != "/" && c.isFolder(above)
+	return above != dir && above != "/" && c.isFolder(above) && unix.Access(c.Path(above), unix.W_OK) == nil
 }
 
 func (c *suspect) givenFolder(arg int) *fix {

@@ -88,7 +88,7 @@ func (c *suspect) offer(line int) string {
 		text, _, _ = strings.Cut(text, end)
 	}
 	lower := strings.ToLower(text)
-	for _, cue := range []string{"valid arg", "valid val", "valid opt", "valid choices", "choose", "choices", "possible", "one of", "must be", "expected", "available", "supported", "allowed", "accepts", "action ("} {
+	for _, cue := range []string{"valid ", "choose", "choices", "possible", "one of", "must be", "expected", "available", "supported", "allowed", "accepts", "action ("} {
 		for from := 0; len(lower) == len(text); {
 			at := strings.Index(lower[from:], cue)
 			if at < 0 {
@@ -114,7 +114,7 @@ func slipInVocabulary(typed string, words []string) string {
 // sameCase leaves out the words that only start a sentence.
 func sameCase(typed string, words []string) []string {
 	return slices.DeleteFunc(slices.Clone(words), func(word string) bool {
-		return !strings.EqualFold(word, typed) && (word == strings.ToLower(word)) != (typed == strings.ToLower(typed))
+		return (typed == strings.ToLower(typed) && word != strings.ToUpper(word) || !strings.EqualFold(word, typed)) && (word == strings.ToLower(word)) != (typed == strings.ToLower(typed))
 	})
 }
 
@@ -126,7 +126,12 @@ func closestValue(typed string, choices []string) string {
 	if kin := alike.FirstKin(alike.Values, typed, choices); kin != "" {
 		return kin
 	}
-	return alike.Only(cutOrPadded(typed, choices))
+	if near := cutOrPadded(typed, choices); len(near) > 0 {
+		return alike.Only(near)
+	}
+	return alike.Only(slices.DeleteFunc(choices, func(choice string) bool {
+		return !strings.HasSuffix(choice, "-"+typed) || alike.Opposed(typed, choice)
+	}))
 }
 
 // cutOrPadded returns the names that typed is the start of, as warn of warning, or that it starts with, as iso8601 with iso.

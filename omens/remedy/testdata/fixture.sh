@@ -15,7 +15,7 @@ printf 'package main\n\nfunc main() {}\n' >manual/main.go
 printf 'module example\n\ngo 1.21\n' >manual/go.mod
 printf 'all: lint\nlint:\n\t@true\ninstall:\n\t@true\nclean:\n\t@true\nbroken:\n\t@cat missing.txt\n' >Makefile
 printf '{"name": "x", "version": "1.0.0", "scripts": {"compile": "true", "format": "true"}}\n' >package.json
-printf '#!/bin/sh\necho done\n' | tee locked.sh >launch.sh
+printf '#!/bin/sh\necho ready\n' | tee locked.sh >launch.sh
 cat >cli.py <<'END'
 import argparse
 p = argparse.ArgumentParser()
@@ -35,10 +35,11 @@ git config user.name Test
 git config user.email test@example.invalid
 git add .
 git commit -qm first
-git tag stable
+git tag -m stable stable
 git branch bugfix/parser
 git branch staging
 git init -q --bare .git/far.git
 git remote add upstream .git/far.git
 git push -q upstream trunk
-git commit -q --allow-empty -m second
+echo more >>tabs.tsv
+git commit -qam second

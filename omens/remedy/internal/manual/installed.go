@@ -1,25 +1,12 @@
 package manual
 
 import (
-	"bytes"
-	"context"
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"possessed/internal/cmdline"
-)
-
-const (
-	timeout = 5 * time.Second
-	maxText = 2 << 20
 )
 
 // A System is the programs that a command could find, seen from where it ran.
@@ -96,79 +83,4 @@ func resolved(file string) string {
 
 func within(root, file string) bool {
 	return root != "" && (file == root || strings.HasPrefix(file, root+"/"))
-}
-
-// Run returns what an installed program prints in dir, or in an empty folder if
-// dir is "". It has no input, no terminal, and little time. Its status is ignored.
-func (s System) Run(ctx context.Context, dir, file string, args ...string) (string, error) {
-	if dir == "" {
-		var err error
-		if dir, err = os.MkdirTemp("", "possessed-help-"); err != nil {
-			dir = "/"
-		} else {
-			defer os.RemoveAll(dir) //nolint:errcheck // an empty temporary folder
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	output := &capped{full: cancel}
-	cmd := exec.CommandContext(ctx, file, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, s.quietEnv(), output, output
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = 100 * time.Millisecond
-	err := cmd.Run()
-	if errors.Is(err, exec.ErrWaitDelay) {
-		_ = cmd.Cancel() // it left a child holding the pipe
-	}
-	if ctx.Err() != nil || cmd.ProcessState == nil {
-		return "", errors.Join(err, ctx.Err())
-	}
-	return ansi.Strip(withoutOverstrikes(output.text.Bytes())), nil
-}
-
-// quietEnv is what version managers need to find a program, and no more: no
-// tokens, no start-up files, and no folder of the workspace on PATH.
-func (s System) quietEnv() []string {
-	var env []string
-	for _, pair := range s.Env {
-		name, _, _ := strings.Cut(pair, "=")
-		if cmdline.In(name, "HOME USER LOGNAME TMPDIR MANPATH GOROOT RUSTUP_TOOLCHAIN DEVELOPER_DIR") || endsWithAny(name, "_HOME", "_ROOT", "_DATA_DIR", "ENV_VERSION") {
-			env = append(env, pair)
-		}
-	}
-	root := s.workspace()
-	folders := slices.DeleteFunc(s.Folders(), func(dir string) bool { return within(root, resolved(dir)) })
-	return append(env, "PATH="+strings.Join(folders, ":"), "LC_ALL=C", "TERM=dumb", "NO_COLOR=1", "COLUMNS=200", "PAGER=cat",
-		"MANPAGER=cat", "MANWIDTH=1000", "MANSECT=1:8:6", "POSSESSED_OFF=1",
-		// Asking for help must not fetch anything.
-		"GOTOOLCHAIN=local", "RUSTUP_AUTO_INSTALL=0", "COREPACK_ENABLE_NETWORK=0", "PIP_DISABLE_PIP_VERSION_CHECK=1",
-		"npm_config_update_notifier=false", "GH_NO_UPDATE_NOTIFIER=1", "CHECKPOINT_DISABLE=1", "HOMEBREW_NO_AUTO_UPDATE=1")
-}
-
-// capped keeps output, and gives up on a program that prints without end.
-type capped struct {
-	text bytes.Buffer
-	full func()
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	if c.text.Len()+len(p) > maxText {
-		c.full()
-		return len(p), nil
-	}
-	return c.text.Write(p)
-}
-
-// withoutOverstrikes removes the backspaces with which man makes bold and underlined letters.
-func withoutOverstrikes(text []byte) string {
-	out := text[:0]
-	for _, b := range text {
-		if b != '\b' {
-			out = append(out, b)
-		} else if len(out) > 0 {
-			out = out[:len(out)-1]
-		}
-	}
-	return string(out)
 }

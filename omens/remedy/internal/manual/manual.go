@@ -66,6 +66,9 @@ func (m *Manual) add(flag *Flag) {
 	for _, name := range flag.Names {
 		// Two long flags may share a letter in a manual that covers several subcommands.
 		if other := m.byName[name]; other != nil && (len(name) > 2 || len(flag.Names) == 1 || len(other.Long()) == 2) {
+			if known.Names != nil && known != other && len(known.Texts) > 0 && len(other.Texts) > 0 && len(name) > 2 {
+				return // prose that happens to start with a list of flags
+			}
 			known = other
 		}
 	}

@@ -3,12 +3,11 @@ package manual
 import (
 	"slices"
 	"strings"
-
-	"possessed/internal/cmdline"
 )
 
 const (
 	maxEntries = 5000
+	maxLine    = 2000
 	// maxParagraph is how many lines of one flag's description are kept.
 	maxParagraph = 120
 )
@@ -21,7 +20,7 @@ type line struct {
 func cutLines(text string) []line {
 	var lines []line
 	for raw := range strings.Lines(text) {
-		indent := 0
+		raw, indent := raw[:min(len(raw), maxLine)], 0
 		body := strings.TrimLeft(raw, " \t")
 		for _, b := range raw[:len(raw)-len(body)] {
 			if indent++; b == '\t' {
@@ -161,8 +160,7 @@ func readHead(text string) (flags []*Flag, description string) {
 		if names == nil {
 			return flags, strings.TrimLeft(text, " -:=")
 		}
-		if last := len(flags) - 1; last < 0 || !joined && (len(flags[last].Long()) > 2) == (len(names[0]) > 2) ||
-			strings.HasPrefix(names[0], "--no-") != strings.HasPrefix(flags[last].Long(), "--no-") && len(flags[last].Long()) > 2 {
+		if last := len(flags) - 1; last < 0 || apart(flags[last], names[0], joined) {
 			flags = append(flags, &Flag{Takes: None})
 		}
 		flag := flags[len(flags)-1]
@@ -176,12 +174,24 @@ func readHead(text string) (flags []*Flag, description string) {
 			text = "-" + after
 		}
 		joined = strings.TrimSpace(rest[:len(rest)-len(text)]) != ""
+		if flag.Equals && isCommand(flag.Value) && startsWithFlag(text) { // in "--mode=fast, -f", -f is short for one value
+			flags = append(flags, &Flag{Takes: None})
+		}
 	}
+}
+
+// apart reports whether name starts another flag, and is not one more name for the one before.
+func apart(before *Flag, name string, joined bool) bool {
+	if before.Names == nil {
+		return false
+	}
+	long := len(before.Long()) > 2
+	return !joined && long == (len(name) > 2) || long && strings.HasPrefix(name, "--no-") != strings.HasPrefix(before.Long(), "--no-")
 }
 
 // readValue reads the placeholder that may follow a flag's name, and returns what follows it.
 func readValue(flag *Flag, text string) string {
-	attached := text != "" && strings.IndexByte("=[<:", text[0]) >= 0 && !strings.HasPrefix(text, ": ")
+	attached := text != "" && strings.IndexByte("=[<:", text[0]) >= 0 && !strings.HasPrefix(text+" ", ": ")
 	if !attached && (!strings.HasPrefix(text, " ") || strings.HasPrefix(text, "  ")) {
 		return text
 	}
@@ -229,89 +239,4 @@ func (m *Manual) readMentions(text string) {
 			}
 		}
 	}
-}
-
-// readCommands records the subcommands that the first line names.
-func (m *Manual) readCommands(lines []line, heading string, path []string, isPage, synopsis bool) {
-	text := lines[0].text
-	if synopsis || !isPage && lines[0].indent < 12 {
-		m.Commands = append(m.Commands, usageCommands(text, path, synopsis)...)
-	}
-	if !synopsis && len(path) > 1 && strings.HasPrefix(text, path[0]) { // an example
-		m.Terms = append(m.Terms, usageCommands(text, path, true)...)
-	}
-	words := strings.FieldsFunc(text[:min(len(text), 200)], func(r rune) bool { return r == ' ' || r == ',' })
-	if len(words) == 0 {
-		return
-	}
-	first := strings.TrimRight(words[0], ":*")
-	if !isCommand(first) || len(path) > 0 && first == path[0] {
-		return
-	}
-	listing := strings.Contains(heading, "command") && !strings.Contains(heading, "option") || strings.Contains(heading, "action")
-	after := text[len(words[0]):]
-	switch {
-	case isPage:
-		if len(lines) > 1 && lines[1].indent > lines[0].indent && lines[0].indent <= 8 || strings.HasPrefix(after, "  ") {
-			m.Terms = append(m.Terms, first)
-		}
-	case !listing:
-		if lines[0].indent > 0 && lines[0].indent <= 8 && startsWithAny(after, "  ", " - ") {
-			m.Terms = append(m.Terms, first)
-		}
-	case !slices.ContainsFunc(words, func(word string) bool { return !isCommand(word) }) &&
-		(strings.Count(text, ",") >= len(words)-1 || isColumns(text)):
-		m.Commands = append(m.Commands, words...)
-	case lines[0].indent > 0 && lines[0].indent <= 8:
-		m.Commands = append(m.Commands, first)
-		if strings.HasPrefix(after, ", ") && len(words) > 1 && isCommand(words[1]) {
-			m.Commands = append(m.Commands, words[1])
-		}
-	}
-}
-
-// isColumns reports whether a row is three or more single words, set wide apart.
-func isColumns(text string) bool {
-	cells := 0
-	for cell := range strings.SplitSeq(text, "  ") {
-		if cell = strings.TrimSpace(cell); strings.Contains(cell, " ") {
-			return false
-		} else if cell != "" {
-			cells++
-		}
-	}
-	return cells > 2
-}
-
-// usageCommands returns the word that follows path in "usage: tool [flags] word", or those of "{a,b}" or "{ a | b }".
-func usageCommands(text string, path []string, synopsis bool) []string {
-	var words []string
-	if synopsis && strings.Contains(text, " | ") && !strings.ContainsAny(text, "[<") {
-		words = Listed(text)
-	}
-	fields := strings.Fields(text)
-	for i, field := range fields {
-		if strings.HasPrefix(field, "{") && strings.HasSuffix(field, "}") && (i == 0 || !strings.Contains(fields[i-1], "-") || strings.HasSuffix(fields[i-1], "]")) {
-			words = append(words, strings.Split(strings.Trim(field, "{}"), ",")...)
-		}
-	}
-	if len(fields) > 0 && cmdline.In(strings.ToLower(fields[0]), "usage: or:") {
-		fields = fields[1:]
-	}
-	if synopsis && len(path) > 0 && len(fields) > len(path) && slices.Equal(fields[:len(path)], path) {
-		for _, field := range fields[len(path):] {
-			if !startsWithAny(field, "[-", "|", "-", "[<") && (field[0] == '[' || !strings.HasSuffix(field, "]")) {
-				words = append(words, strings.Split(strings.Trim(field, "[]()"), "|")...)
-				break
-			}
-		}
-	}
-	return slices.DeleteFunc(words, func(word string) bool {
-		return !isCommand(word) || cmdline.In(word, "command subcommand file files options option args pattern")
-	})
-}
-
-func isCommand(word string) bool {
-	return word != "" && len(word) < 40 && isLower(word[0]) &&
-		!strings.ContainsFunc(word, func(r rune) bool { return r > 'z' || !isNameByte(byte(r)) && r != ':' })
 }

@@ -2,6 +2,7 @@
 package script
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 
 const (
 	maxBrackets = 500 // the parser recurses
-	maxCommands = 200
+	maxCommands = 1000
 	maxDepth    = 4
 )
 
@@ -48,7 +49,9 @@ func Parse(line string, shell Shell) []*Command {
 		return nil
 	}
 	p := parser{Shell: shell, line: line}
-	p.script(len(line), place{})
+	if p.script(len(line), place{}); len(p.commands) >= maxCommands {
+		return nil // what was left unread might delete something
+	}
 	return p.commands
 }
 
@@ -86,6 +89,9 @@ func (p *parser) walk(root syntax.Node, at place) {
 			dir := p.Dir
 			p.walk(node, at)
 			p.Dir = dir
+			return false
+		case *syntax.IfClause:
+			p.walk(node, at)
 			return false
 		case *syntax.Stmt:
 			inner := at
@@ -138,7 +144,6 @@ func (p *parser) call(stmt *syntax.Stmt, call *syntax.CallExpr, at place) {
 	if len(words) == 0 {
 		return
 	}
-	words = p.unalias(words)
 	whole := Command{Dir: p.Dir, Lead: at.lead, End: at.end, Guarded: at.guarded}
 	if at.unled || cmdline.In(words[0].Text, "and or not") {
 		whole.Lead = -1
@@ -151,18 +156,20 @@ func (p *parser) call(stmt *syntax.Stmt, call *syntax.CallExpr, at place) {
 			whole.Writes = append(whole.Writes, p.word(redirect.Word, at))
 		}
 	}
-	var last *Command
-	for _, part := range unwrap(words) {
-		if last != nil {
-			// If the wrapper has a flag that is not known here, this word is its value.
-			last.Wrapper, last.Words = true, append(slices.Clone(last.Words), part[0])
+	for _, words := range p.unalias(words) {
+		var last *Command
+		for _, part := range unwrap(words) {
+			if last != nil {
+				// If the wrapper has a flag that is not known here, this word is its value.
+				last.Wrapper, last.Words = true, append(slices.Clone(last.Words), part[0])
+			}
+			command := whole
+			command.Name, command.Words = filepath.Base(part[0].Text), part
+			last = &command
+			p.commands = append(p.commands, last)
 		}
-		command := whole
-		command.Name, command.Words = filepath.Base(part[0].Text), part
-		last = &command
-		p.commands = append(p.commands, last)
+		p.follow(last, at)
 	}
-	p.follow(last, at)
 }
 
 // follow takes note of a change of folder, and reads a script given to a shell.
@@ -185,21 +192,42 @@ func (p *parser) follow(c *Command, at place) {
 	}
 }
 
-// unalias puts an alias's words in its place. They stand nowhere in the line.
-func (p *parser) unalias(words []Word) []Word {
-	phrases := cmdline.Split(p.Aliases[words[0].Raw])
-	if len(phrases) != 1 {
-		return words
+// unalias returns the commands that words stand for. An alias's own words stand nowhere in the line.
+func (p *parser) unalias(words []Word) [][]Word {
+	var commands [][]Word
+	for _, call := range cmdline.Parse(p.Aliases[words[0].Raw], without(p.Aliases, words[0].Raw)) {
+		var meaning []Word
+		for _, text := range append([]string{call.Path}, call.Args...) {
+			meaning = append(meaning, Word{Text: text, Known: !strings.Contains(text, "$"), Start: words[0].End, End: words[0].End})
+		}
+		commands = append(commands, meaning)
 	}
-	var meaning []Word
-	for _, word := range phrases[0].Words {
-		meaning = append(meaning, Word{Text: word.Text, Known: true, Start: words[0].End, End: words[0].End})
+	if len(commands) == 0 {
+		return [][]Word{words}
 	}
-	return append(meaning, words[1:]...)
+	commands[len(commands)-1] = append(commands[len(commands)-1], words[1:]...)
+	return commands
+}
+
+// without returns the aliases that may expand within one of them.
+func without(aliases map[string]string, name string) map[string]string {
+	if aliases[name] == "" {
+		return nil
+	}
+	aliases = maps.Clone(aliases)
+	delete(aliases, name)
+	return aliases
 }
 
 // unwrap cuts words at the start of each program that a wrapper runs.
 func unwrap(words []Word) [][]Word {
+	if at := slices.IndexFunc(words, func(word Word) bool { return cmdline.In(word.Text, "-exec -execdir") }); words[0].Text == "find" && at > 0 && at < len(words)-1 {
+		end := len(words)
+		if n := slices.IndexFunc(words[at+2:], func(word Word) bool { return word.Text == ";" || word.Text == "+" }); n >= 0 {
+			end = at + 2 + n
+		}
+		return append([][]Word{slices.Concat(words[:at+1], words[min(end+1, len(words)):])}, unwrap(words[at+1:end])...)
+	}
 	var quoted strings.Builder
 	for _, word := range words {
 		quoted.WriteString("'" + strings.ReplaceAll(word.Text, "'", "_") + "' ")

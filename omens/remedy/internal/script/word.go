@@ -3,6 +3,7 @@ package script
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -120,18 +121,24 @@ func (w Word) Respell(text string) string {
 	for tail < min(len(old), len(text))-head && old[len(old)-1-tail] == text[len(text)-1-tail] {
 		tail++
 	}
-	// Widen the difference to whole parts of a path or flag, so that it can be found again as typed.
-	head = strings.LastIndexAny(old[:head], "/= ") + 1
-	for tail > 0 && !strings.ContainsAny(old[len(old)-tail:][:1], "/= ") {
+	// Widen the difference to whole names, so that it can be found again as typed.
+	inName := func(b byte) bool { return b >= utf8.RuneSelf || b != '/' && b != '=' && Bare(string(b)) }
+	for head > 0 && inName(old[head-1]) {
+		head--
+	}
+	for tail > 0 && inName(old[len(old)-tail]) {
 		tail--
 	}
-	was, is := old[head:len(old)-tail], text[head:len(text)-tail]
-	if was != "" && Bare(was) && Bare(is) && strings.Count(w.Raw, was) == strings.Count(old, was) && !strings.Contains(w.Raw, "$"+was) {
+	if was, is := old[head:len(old)-tail], text[head:len(text)-tail]; was != "" && Bare(was) && Bare(is) {
 		at := -1
-		for range strings.Count(old[:head], was) + 1 {
-			at += 1 + strings.Index(w.Raw[at+1:], was)
+		if closed := strings.TrimRight(w.Raw, `'"`); strings.HasSuffix(closed, old[head:]) {
+			at = len(closed) - len(old[head:])
+		} else if strings.Count(w.Raw, was) == 1 && strings.Count(old, was) == 1 {
+			at = strings.Index(w.Raw, was)
 		}
-		return w.Raw[:at] + is + w.Raw[at+len(was):]
+		if at >= 0 && !strings.HasSuffix(w.Raw[:at], "$") && !strings.HasSuffix(w.Raw[:at], "${") {
+			return w.Raw[:at] + is + w.Raw[at+len(was):]
+		}
 	}
 	if !w.Known || strings.ContainsAny(w.Raw, "*?[{") {
 		return ""
