@@ -59,9 +59,10 @@ func (s *instance) read(p *tool.Process) error {
 	}
 	var args []string
 	for _, flag := range f.Given {
-		if strings.Contains("ra", flag.Name) {
+		switch flag.Name {
+		case "r", "a":
 			args = append(args, "-"+flag.Name)
-		} else if strings.Contains("dnN", flag.Name) {
+		case "d", "n", "N":
 			args = append(args, "-"+flag.Name, flag.Value)
 		}
 	}

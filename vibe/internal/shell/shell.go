@@ -98,7 +98,7 @@ func (w *world) bash(p *tool.Process) int {
 	}
 	var options []string
 	for _, flag := range f.Given {
-		if strings.Contains("euxo", flag.Name) {
+		if strings.ContainsAny(flag.Name, "euxo") {
 			options = append(options, strings.Fields("-"+flag.Name+" "+flag.Value)...)
 		}
 	}

@@ -76,8 +76,8 @@ func TestScriptsRunAsInBash(t *testing.T) {
 		dir := t.TempDir()
 		bash := exec.Command("bash", "-c", script)
 		bash.Dir, bash.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "LC_ALL=C"}
-		real, _ := bash.CombinedOutput()
-		want := linePrefix.ReplaceAllString(string(real), "bash: ")
+		theirs, _ := bash.CombinedOutput()
+		want := linePrefix.ReplaceAllString(string(theirs), "bash: ")
 		if got, status := dream(t.Context(), t, &screen{}, "cd /tmp; "+script); got != want || status != bash.ProcessState.ExitCode() {
 			t.Errorf("%s\n got %q, %d\nwant %q, %d", script, got, status, want, bash.ProcessState.ExitCode())
 		}

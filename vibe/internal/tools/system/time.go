@@ -36,7 +36,7 @@ func date(p *tool.Process) int {
 		format = "%a, %d %b %Y %T %z"
 	case f.Has("I") && f.Value("I", "") == "":
 		format = "%F"
-	case f.Has("I") && strings.HasPrefix("seconds", f.Value("I", "")):
+	case f.Has("I") && strings.HasPrefix(f.Value("I", ""), "s"):
 		format = "%FT%T%:z"
 	case f.Has("I"):
 		return tool.Unsupported
