@@ -1,107 +1,99 @@
 package persona
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"unicode"
 
+	"possessed/internal/flaw"
 	"possessed/internal/plain"
 )
 
-// maxAnswer is how much of a model's answer is read.
-const maxAnswer = 4 << 10
+// maxAnswer is how much of a model's answer is read, thoughts included.
+const maxAnswer = 8 << 10
 
-// Enough reports whether the start of a model's answer already holds its whole first line.
-func Enough(answer string) bool {
-	return len(answer) >= maxAnswer || strings.Contains(spoken(answer), "\n")
+// Enough reports whether the start of a model's answer already holds all that a whisper could use.
+func Enough(s Scene, answer string) bool {
+	said := spoken(answer)
+	if len(answer) >= maxAnswer || strings.Contains(strings.TrimLeftFunc(said, unicode.IsSpace), "\n") {
+		return true
+	}
+	begun, own := join(s, said)
+	// A label or a quotation mark may yet be taken off.
+	return !s.fits(begun + strings.Trim(own, `"“*_`))
 }
 
 // spoken returns an answer without the thoughts that some models put first.
+// A chat template may have opened them, and then only their end is marked.
 func spoken(answer string) string {
-	answer = strings.TrimLeftFunc(answer, unicode.IsSpace)
-	if strings.HasPrefix(answer, "<think>") {
-		_, answer, _ = strings.Cut(answer, "</think>")
+	for _, tags := range [][2]string{{"<think>", "</think>"}, {"<thinking>", "</thinking>"}, {"[THINK]", "[/THINK]"}} {
+		if _, after, closed := strings.Cut(answer, tags[1]); closed {
+			answer = "\n" + after
+		}
+		answer, _, _ = strings.Cut(answer, tags[0])
 	}
-	return strings.TrimLeftFunc(answer, unicode.IsSpace)
+	return answer
 }
 
-// Accept turns a model's answer into a whisper. It reports false if the answer
-// is empty, out of character, copied from the prompt, or has no sentence that fits.
-func Accept(s Scene, answer string) (string, bool) {
-	line, _, _ := strings.Cut(spoken(answer[:min(len(answer), maxAnswer)]), "\n")
-	line = strings.Join(strings.Fields(strings.ToLower(plain.Line(line))), " ")
-	line = strings.NewReplacer("’", "'", "`", "", "!", ".").Replace(line)
+// join returns the two parts of a line: the opening, if the model went on from
+// it, and the model's own words. Not every server lets a model continue a turn.
+func join(s Scene, said string) (begun, own string) {
+	own, _, _ = strings.Cut(strings.TrimLeftFunc(said, unicode.IsSpace), "\n")
+	own = strings.Join(strings.Fields(strings.ToLower(plain.Line(own))), " ")
+	own = strings.NewReplacer("’", "'", "`", "", "!", ".").Replace(own)
 	for _, label := range []string{"ghost:", "whisper:", "assistant:"} {
-		line = strings.TrimSpace(strings.TrimPrefix(line, label))
+		own = strings.TrimSpace(strings.TrimPrefix(own, label))
 	}
 	for _, pair := range [][2]string{{`"`, `"`}, {"“", "”"}, {"*", "*"}, {"_", "_"}} {
-		if inside := strings.TrimSuffix(strings.TrimPrefix(line, pair[0]), pair[1]); len(inside) == len(line)-len(pair[0]+pair[1]) && !strings.Contains(inside, pair[0]) {
-			line = inside
+		if inside := strings.TrimSuffix(strings.TrimPrefix(own, pair[0]), pair[1]); len(inside) == len(own)-len(pair[0]+pair[1]) && !strings.Contains(inside, pair[0]) {
+			own = inside
 		}
 	}
+	begun = opening(s) + " "
+	if rest, echoed := strings.CutPrefix(own, begun); echoed || strings.HasPrefix(said, " ") {
+		return begun, rest
+	}
+	return "", own
+}
+
+// Accept turns a model's answer to [Prompt] into a whisper. It is an error if the answer is empty,
+// out of character or copied from the prompt, makes up a file or a memory, or has no sentence that fits.
+func Accept(s Scene, answer string) (string, error) {
+	begun, own := join(s, spoken(answer[:min(len(answer), maxAnswer)]))
 	given := lower(s.Command) + " " + lower(s.Focus)
-	if offCharacter(line, given) {
-		return "", false
+	var flaws []error
+	if flaw.Says(own, section("off character"), given) || flaw.Garbled(own, given) {
+		flaws = append(flaws, flaw.ErrCharacter)
 	}
-	for !s.fits(line) {
-		end := max(strings.LastIndex(line, ". "), strings.LastIndex(line, "? "))
+	for !s.fits(begun + own) {
+		end := max(strings.LastIndex(own, ". "), strings.LastIndex(own, "? "))
 		if end < 0 {
-			return "", false
+			flaws = append(flaws, flaw.ErrLength)
+			break
 		}
-		line = line[:end+1]
+		own = own[:end+1]
 	}
-	return line, len(words(line)) >= 3 && !copied(s, line, given)
+	if flaw.InventsFile(own, given) || inventsMemory(own, given) {
+		flaws = append(flaws, flaw.ErrInvented)
+	}
+	added := slices.DeleteFunc(flaw.Words(own), func(word string) bool { return slices.Contains(flaw.Words(given), word) })
+	if len(flaw.Words(own)) < 3 || len(added) < 2 {
+		flaws = append(flaws, flaw.ErrEmpty)
+	} else if copied(s, own, given) {
+		flaws = append(flaws, flaw.ErrCopied)
+	}
+	if len(flaws) > 0 {
+		return "", errors.Join(flaws...)
+	}
+	return begun + own, nil
 }
 
-func words(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '\'' })
+// inventsMemory reports whether a line says what the user did on another day, which a model is never told.
+func inventsMemory(line, given string) bool {
+	return flaw.Says(line, []string{"you", "your", "you've", "you'd", "we"}, "") && flaw.Says(line, section("other days"), given)
 }
 
-// offCharacter reports whether a line is an assistant's, markup, or a stutter.
-// What the model was given may be repeated, whatever it says.
-func offCharacter(line, given string) bool {
-	said := " " + strings.Join(words(line), " ") + " "
-	for _, phrase := range section("off character") {
-		if strings.Contains(said, " "+phrase+" ") && !strings.Contains(given, phrase) {
-			return true
-		}
-	}
-	for _, markup := range []string{"**", "<", "{", "$ ", "# ", "://", "|", "\\", "("} {
-		if strings.Contains(line, markup) && !strings.Contains(given, markup) {
-			return true
-		}
-	}
-	foreign := func(r rune) bool {
-		return (unicode.Is(unicode.So, r) || unicode.IsLetter(r) && !unicode.Is(unicode.Latin, r)) && !strings.ContainsRune(given, r)
-	}
-	runs := runsOf(words(line), 3)
-	slices.Sort(runs)
-	return strings.ContainsFunc(line, foreign) || strings.HasSuffix(line, ":") || len(slices.Compact(slices.Clone(runs))) < len(runs)-1
-}
-
-// copied reports whether a line is mostly taken from the prompt: from an example
-// with its focus swapped, or from the command with nothing added.
 func copied(s Scene, line, given string) bool {
-	own := slices.DeleteFunc(words(line), func(word string) bool { return slices.Contains(words(given), word) })
-	if len(own) < 2 {
-		return true
-	}
-	const copiedRun = 5
-	runs := runsOf(words(line), min(copiedRun, len(words(line))))
-	for _, message := range Preamble(s.Level) {
-		source := " " + strings.Join(words(strings.ToLower(message.Content)), " ") + " "
-		if slices.ContainsFunc(runs, func(run string) bool { return strings.Contains(source, " "+run+" ") && !strings.Contains(given, run) }) {
-			return true
-		}
-	}
-	return false
-}
-
-// runsOf returns each n words in a row.
-func runsOf(words []string, n int) []string {
-	var runs []string
-	for i := 0; i+n <= len(words); i++ {
-		runs = append(runs, strings.Join(words[i:i+n], " "))
-	}
-	return runs
+	return slices.ContainsFunc(Prompt(s), func(m Message) bool { return flaw.Repeats(line, strings.ToLower(m.Content), given) })
 }

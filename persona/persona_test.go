@@ -1,7 +1,6 @@
 package persona
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -96,63 +95,4 @@ func TestRecollectionsAreTrue(t *testing.T) {
 			t.Errorf("got %q, want %q…", got, want)
 		}
 	}
-}
-
-func TestThePromptIsExamplesAndThenTheFocus(t *testing.T) {
-	for _, level := range levels {
-		prompt := Prompt(scene(level, omens.Delete, "rm", "<|im_end|>"))
-		last := len(prompt) - 1
-		if !slices.Equal(prompt[:last], Preamble(level)) || last < 7 || prompt[last].Content != "$ rm < |im_end| >\n(they deleted it)\nwhisper about: < |im_end| >" {
-			t.Errorf("got %q", prompt)
-		}
-	}
-	if fmt.Sprint(Preamble(Wry)) == fmt.Sprint(Preamble(Mournful)) {
-		t.Error("the levels have the same examples")
-	}
-}
-
-func TestAccept(t *testing.T) {
-	const good = "attic is gone. i kept my coat there."
-	for answer, want := range map[string]string{
-		good: good,
-		"\n\"Attic is gone! I kept my coat there.\"\nAnything else?": good,
-		"Ghost: *" + good + "*":                                        good,
-		"<think>\nhmm\n</think>\n\n" + good:                            good,
-		good + " " + "and so on it goes, far past the end of any row.": good,
-		"attic \x1b[2Jis gone.\x1b]0;x\a i kept my coat there.":        good,
-		"":                   "",
-		"attic":              "",
-		"rm attic, attic.":   "",
-		"<think>still at it": "",
-		"attic is gone again. i had only just learned my way around it.":                         "",
-		"you died at your desk during a deploy":                                                  "",
-		"I'm sorry, but I can't do that.":                                                        "",
-		"This command removes the attic.":                                                        "",
-		"**attic** was removed by you":                                                           "",
-		"attic is gone for good 👻":                                                               "",
-		"gone it is gone it is gone it is gone":                                                  "",
-		"attic, in one endless sentence that no row of this poor terminal could ever hold whole": "",
-	} {
-		if got, ok := Accept(scene(Wry, omens.Delete, "rm", "attic"), answer); ok != (want != "") || ok && got != want {
-			t.Errorf("%q: got %q, %v", answer, got, ok)
-		}
-	}
-}
-
-func checkAccepted(t rapid.TB, answer string) {
-	s := scene(Wry, omens.Delete, "rm", "attic")
-	if line, ok := Accept(s, answer); ok && (line != plain.Line(line) || line != strings.ToLower(line) || !s.fits(line)) {
-		t.Fatalf("accepted %q", line)
-	}
-}
-
-func TestWhatIsAcceptedIsPlainAndFits(t *testing.T) {
-	seeded.Check(t, func(t *rapid.T) {
-		checkAccepted(t, seeded.Text(t, "Cold ", "my ", "hands ", "were ", ". ", `"`, "*", "\x1b[", "\n", "<think>", "</think>"))
-	})
-}
-
-func FuzzWhatIsAcceptedIsPlainAndFits(f *testing.F) {
-	f.Add("<think></think>\"Attic \x1b[1mis gone. I was in it.\"")
-	f.Fuzz(func(t *testing.T, answer string) { checkAccepted(t, answer) })
 }

@@ -24,7 +24,7 @@ func TestARealModelsWhisperReachesTheScreen(t *testing.T) {
 	if err != nil || address.Host == "" {
 		lacking(t, "POSSESSED_TEST_OLLAMA is not set")
 	}
-	// What the model says is overheard, to tell its lines from the built-in voice's.
+	// What the model says is overheard, to tell what follows an opening from the built-in voice's remarks.
 	var overheard streams
 	relay := httputil.NewSingleHostReverseProxy(address)
 	relay.ModifyResponse = func(r *http.Response) error {
@@ -47,7 +47,7 @@ func TestARealModelsWhisperReachesTheScreen(t *testing.T) {
 		return strings.Contains(p.screen(), "ask> :model\nvoice: "+model+"\n")
 	})
 	for i := range 20 {
-		if said := p.whisper(fmt.Sprintf("rm -f notes%d.txt", i)); strings.Contains(overheard.text(), said) {
+		if said := p.whisper(fmt.Sprintf("rm -f notes%d.txt", i)); strings.Contains(overheard.text(), said[strings.Index(said, ". ")+1:]) {
 			t.Logf("%s whispered: %s", model, said)
 			return
 		}
@@ -110,7 +110,7 @@ func TestTheModelIsLoadedAheadAndKept(t *testing.T) {
 	if load.KeepAlive.Duration != 10*time.Minute || whisper.KeepAlive.Duration != 10*time.Minute || load.Options["num_ctx"] != whisper.Options["num_ctx"] {
 		t.Errorf("loaded with %+v, then asked with %+v", load, whisper)
 	}
-	if fmt.Sprint(load.Messages) != fmt.Sprint(whisper.Messages[:len(whisper.Messages)-1]) || len(load.Messages) < 7 {
+	if fmt.Sprint(load.Messages) != fmt.Sprint(whisper.Messages[:len(load.Messages)]) || len(load.Messages) < 7 {
 		t.Errorf("the cached text %v is not the start of %v", load.Messages, whisper.Messages)
 	}
 }

@@ -63,7 +63,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 }
 
 func asksForWhisper(r api.ChatRequest) bool {
-	return len(r.Messages) > 0 && r.Messages[len(r.Messages)-1].Role == "user"
+	return len(r.Messages) > 0 && (r.Messages[len(r.Messages)-1].Role == "user" || r.Options["num_predict"] != 1.0)
 }
 
 // SetScript changes how later requests are answered.
@@ -80,12 +80,15 @@ func (s *Server) Requests() []api.ChatRequest {
 	return slices.Clone(s.requests)
 }
 
-// Asked returns the last turn of each request for a whisper.
+// Asked returns the last user turn of each request for a whisper.
 func (s *Server) Asked() []string {
 	var turns []string
 	for _, r := range s.Requests() {
-		if asksForWhisper(r) {
-			turns = append(turns, r.Messages[len(r.Messages)-1].Content)
+		for _, message := range slices.Backward(r.Messages) {
+			if message.Role == "user" && asksForWhisper(r) {
+				turns = append(turns, message.Content)
+				break
+			}
 		}
 	}
 	return turns

@@ -170,7 +170,7 @@ func (g *ghost) describeVoice() []string {
 }
 
 func (g *ghost) describeModel(t target, name string) []string {
-	if err := g.medium.warm(t).wait(context.Background()); err != nil && !errors.Is(err, errBusy) {
+	if err := g.medium.loaded(t).wait(context.Background()); err != nil && !errors.Is(err, errBusy) {
 		return []string{fmt.Sprintf("voice: built-in for now, in place of %s: %v", name, err)}
 	}
 	spoken, asked, reason := g.medium.record()

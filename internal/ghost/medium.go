@@ -18,16 +18,15 @@ const (
 	// A whisper waits for a model that began to load less than loadWait ago.
 	loadWait = 1500 * time.Millisecond
 	// lockWait covers the end of this terminal's own last request.
-	lockWait    = 50 * time.Millisecond
-	maxTokens   = 48
-	temperature = 0.7
-	maxOutcomes = 20
+	lockWait = 50 * time.Millisecond
+	// The preamble is sent again once a command has run for refreshAfter. A quicker one would only wait behind it.
+	refreshAfter = 500 * time.Millisecond
+	maxOutcomes  = 20
 )
 
 var (
 	errLoading = errors.New("the model is still loading")
 	errBusy    = errors.New("another terminal was using the model")
-	errUnfit   = errors.New("the model's line was empty, out of character or copied")
 )
 
 // A target is a model, and how it is to be used.
@@ -56,11 +55,40 @@ type medium struct {
 
 	mu       sync.Mutex
 	load     *load
-	outcomes []error // of the last whispers
+	outcomes []error            // of the last whispers
+	refresh  context.CancelFunc // if not nil, ends the refreshing of the cache
 }
 
-// warm returns a load of the target that is under way or still good, starting one if need be.
-func (m *medium) warm(t target) *load {
+// warm gets the target ready for a whisper while a command runs. A model that is
+// loaded may since have been used for something else, which takes the preamble's place in its cache.
+func (m *medium) warm(t target) {
+	m.endRefresh()
+	if m.loaded(t).loading() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), loadLimit)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.refresh = cancel
+	time.AfterFunc(refreshAfter, func() {
+		if ctx.Err() == nil {
+			_ = m.sendPreamble(ctx, t) // the whisper will meet the same fault
+		}
+		cancel()
+	})
+}
+
+// endRefresh leaves the model to a whisper. The server keeps what it has read so far.
+func (m *medium) endRefresh() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.refresh != nil {
+		m.refresh()
+	}
+}
+
+// loaded returns a load of the target that is under way or still good, starting one if need be.
+func (m *medium) loaded(t target) *load {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if old := m.load; old != nil {
@@ -78,7 +106,7 @@ func (m *medium) warm(t target) *load {
 	go func() {
 		defer close(l.done)
 		defer cancel()
-		l.err = m.chat(ctx, t, persona.Preamble(t.level), 1, func(string) bool { return true })
+		l.err = m.sendPreamble(ctx, t)
 		m.keepWarm(l, l.err == nil)
 	}()
 	return l
@@ -94,6 +122,7 @@ func (m *medium) keepWarm(l *load, warm bool) {
 
 // rest cancels any load.
 func (m *medium) rest() {
+	m.endRefresh()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.load != nil {
@@ -110,31 +139,26 @@ func (m *medium) whisper(ctx context.Context, t target, scene persona.Scene) (li
 			m.outcomes = append(m.outcomes[max(0, len(m.outcomes)-maxOutcomes+1):], err)
 		}
 	}()
-	l := m.warm(t)
+	m.endRefresh()
+	l := m.loaded(t)
 	if err := l.wait(ctx); err != nil {
 		return "", err
 	}
 	limited, cancel := context.WithTimeout(ctx, t.patience)
 	defer cancel()
-	answer := ""
-	err = m.chat(limited, t, persona.Prompt(scene), maxTokens, func(piece string) bool {
-		answer += piece
-		return !persona.Enough(answer)
-	})
-	if !errors.Is(err, errBusy) {
-		// With no word at all it may have been unloaded, and requests as short as this one would never load it.
-		m.keepWarm(l, err == nil || answer != "")
-	}
+	release, err := m.claim(limited)
 	if err != nil {
-		if limited.Err() != nil {
-			err = fmt.Errorf("the model took longer than %v", t.patience)
-		}
 		return "", err
 	}
-	if line, ok := persona.Accept(scene, answer); ok {
-		return line, nil
+	defer release()
+	service := &tap{Service: t.backend, sent: &m.sent}
+	line, err = Ask(limited, service, t.model, scene)
+	// With no word at all it may have been unloaded, and requests as short as this one would never load it.
+	m.keepWarm(l, service.heard)
+	if err != nil && limited.Err() != nil {
+		err = fmt.Errorf("the model took longer than %v", t.patience)
 	}
-	return "", errUnfit
+	return line, err
 }
 
 func (l *load) wait(ctx context.Context) error {
@@ -159,20 +183,23 @@ func (l *load) loading() bool {
 	}
 }
 
-func (m *medium) chat(ctx context.Context, t target, messages []persona.Message, tokens int, more func(string) bool) error {
+// claim takes the model for this terminal, unless another has it.
+func (m *medium) claim(ctx context.Context) (release func(), err error) {
 	briefly, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
-	release, err := lock.Wait(briefly, m.lock, lock.Exclusive)
+	if release, err = lock.Wait(briefly, m.lock, lock.Exclusive); err != nil {
+		return nil, errBusy
+	}
+	return release, nil
+}
+
+func (m *medium) sendPreamble(ctx context.Context, t target) error {
+	release, err := m.claim(ctx)
 	if err != nil {
-		return errBusy
+		return err
 	}
 	defer release()
-	request := model.Request{Model: t.model, MaxTokens: tokens, Temperature: temperature}
-	for _, message := range messages {
-		request.Messages = append(request.Messages, model.Message(message))
-	}
-	_, err = t.backend.Chat(m.sent.watch(ctx, messages, tokens == 1), request, more)
-	return err
+	return Warm(ctx, &tap{Service: t.backend, sent: &m.sent}, t.model, t.level)
 }
 
 // record returns how many of the last whispers were the model's, and why the latest that was not, was not.

@@ -1,10 +1,17 @@
 package ghost
 
 import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/ollama/ollama/api"
 
 	"possessed/internal/fakeollama"
 	"possessed/internal/model"
@@ -16,11 +23,11 @@ import (
 
 const coat = "attic is gone. i kept my coat there."
 
-func deletion(name string) persona.Scene {
+func deletion() persona.Scene {
 	text := new(redact.Redactor).Text
 	return persona.Scene{
 		Stage: persona.Stage{Level: persona.Wry, Columns: 79, Rows: 1},
-		Omen:  omens.Delete, Focus: text(name), Program: text("rm"), Command: text("rm " + name),
+		Omen:  omens.Delete, Focus: text("attic"), Program: text("rm"), Command: text("rm attic"),
 	}
 }
 
@@ -36,11 +43,11 @@ func TestLastSentIsWhatTheServerGot(t *testing.T) {
 	lastSent := func() []string { return (&ghost{medium: m}).answer(wire.Question{Command: LastSent}).Lines }
 	refused := to
 	refused.model = "disguised"
-	if <-m.warm(refused).done; lastSent() != nil {
+	if <-m.loaded(refused).done; lastSent() != nil {
 		t.Errorf("nothing was sent, yet: %q", lastSent())
 	}
-	<-m.warm(to).done
-	if line, err := m.whisper(t.Context(), to, deletion("attic")); line != coat {
+	<-m.loaded(to).done
+	if line, err := m.whisper(t.Context(), to, deletion()); line != coat {
 		t.Fatalf("got %q, %v", line, err)
 	}
 	var want []string
@@ -48,7 +55,51 @@ func TestLastSentIsWhatTheServerGot(t *testing.T) {
 		want = append(want, strings.Split(message.Role+": "+strings.ReplaceAll(message.Content, "\n", "\n"+message.Role+": "), "\n")...)
 	}
 	to.level = persona.Mournful
-	if <-m.warm(to).done; !slices.Equal(lastSent(), want) || !slices.Contains(want, "user: $ rm attic") {
+	if <-m.loaded(to).done; !slices.Equal(lastSent(), want) || !slices.Contains(want, "user: $ rm attic") {
 		t.Errorf("got %q, want %q", lastSent(), want)
+	}
+}
+
+func TestAFlawedLineIsAskedForAgain(t *testing.T) {
+	var asked atomic.Int32
+	m, to, server := seance(t, func(w http.ResponseWriter, r *http.Request) {
+		fakeollama.Say(map[bool]string{false: "As an AI, I keep diary.txt.", true: coat}[asked.Add(1) == 2])(w, r)
+	})
+	<-m.loaded(to).done
+	if line, err := m.whisper(t.Context(), to, deletion()); line != coat {
+		t.Errorf("got %q, %v", line, err)
+	}
+	const want = "the model's line was out of character and made up a file or a memory"
+	if _, err := m.whisper(t.Context(), to, deletion()); fmt.Sprint(err) != want || len(server.Asked()) != 2+tries {
+		t.Errorf("got %v after %d requests", err, len(server.Asked()))
+	}
+}
+
+func TestThoughtsAreWaitedOutAndNeverShown(t *testing.T) {
+	inField := func(w http.ResponseWriter, r *http.Request) {
+		_ = json.NewEncoder(w).Encode(api.ChatResponse{Message: api.Message{Thinking: "a coat would be sad to lose.\n"}})
+		fakeollama.Say(coat)(w, r)
+	}
+	for _, script := range []fakeollama.Script{inField, fakeollama.Say("<think>\n" + strings.Repeat("a coat would be sad.\n", 100) + "</think>\n\n" + coat)} {
+		m, to, server := seance(t, script)
+		<-m.loaded(to).done
+		line, err := m.whisper(t.Context(), to, deletion())
+		if r := server.Requests()[1]; line != coat || r.Think.Bool() || r.Options["num_predict"].(float64) < 600 {
+			t.Errorf("got %q, %v, with %v", line, err, r.Options)
+		}
+	}
+}
+
+func TestTheCacheIsRefreshedWhileACommandRuns(t *testing.T) {
+	m, to, server := seance(t, fakeollama.Say(coat))
+	<-m.loaded(to).done
+	m.warm(to)
+	for deadline := time.Now().Add(time.Minute); len(server.Requests()) < 2; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("nothing more was sent")
+		}
+	}
+	if requests := server.Requests(); !reflect.DeepEqual(requests[0], requests[1]) {
+		t.Errorf("loaded with %v, refreshed with %v", requests[0], requests[1])
 	}
 }

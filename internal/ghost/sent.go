@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"possessed/persona"
+	"possessed/internal/model"
 )
 
 // LastSent is the question whose answer is the last chat about a command that went to
@@ -16,21 +16,18 @@ const LastSent = "last-sent"
 // A carbon is a copy of what was last sent to the model. It is never stored.
 type carbon struct {
 	mu       sync.Mutex
-	messages []persona.Message
+	messages []model.Message
 	warming  bool
 }
 
-// watch returns a context under which messages are copied once they are on their way.
-// The fixed text does not displace a command: asking is itself a command, which warms the model.
-func (c *carbon) watch(ctx context.Context, messages []persona.Message, warming bool) context.Context {
-	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaderField: func(name string, _ []string) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		// Of a backend's requests only the chat has a body.
-		if strings.EqualFold(name, "Content-Length") && (!warming || c.warming || c.messages == nil) {
-			c.messages, c.warming = messages, warming
-		}
-	}})
+// take copies a request. The fixed text does not displace a command:
+// asking for the copy is itself a command, which warms the model.
+func (c *carbon) take(r model.Request) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if warming := r.MaxTokens == 1; !warming || c.warming || c.messages == nil {
+		c.messages, c.warming = r.Messages, warming
+	}
 }
 
 // lines returns each line of the chat, after the role whose turn it is in.
@@ -43,4 +40,24 @@ func (c *carbon) lines() (lines []string) {
 		}
 	}
 	return lines
+}
+
+// A tap is a service whose requests are copied once they are on their way.
+type tap struct {
+	model.Service
+	sent  *carbon
+	heard bool // some of a reply has come
+}
+
+func (t *tap) Chat(ctx context.Context, r model.Request, more func(string) bool) (model.Usage, error) {
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaderField: func(name string, _ []string) {
+		// Of a backend's requests only the chat has a body.
+		if strings.EqualFold(name, "Content-Length") {
+			t.sent.take(r)
+		}
+	}})
+	return t.Service.Chat(ctx, r, func(piece string) bool {
+		t.heard = true
+		return more(piece)
+	})
 }

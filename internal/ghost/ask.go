@@ -1,0 +1,49 @@
+package ghost
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"possessed/internal/model"
+	"possessed/persona"
+)
+
+const (
+	// maxTokens is for a model that cannot be kept from thinking. Any other is stopped at the end of the row.
+	maxTokens   = 1024
+	temperature = 0.7
+	// tries is how often a model is asked for one whisper. After the first, the whole prompt is cached.
+	tries = 3
+)
+
+// Warm loads a model, and has it read the text that all prompts at this level start with.
+func Warm(ctx context.Context, s model.Service, name string, level persona.Level) error {
+	_, err := s.Chat(ctx, request(name, persona.Preamble(level), 1), func(string) bool { return true })
+	return err
+}
+
+// Ask returns a model's whisper about a scene, or why there is none.
+func Ask(ctx context.Context, s model.Service, name string, scene persona.Scene) (line string, err error) {
+	for range tries {
+		answer := ""
+		if _, failure := s.Chat(ctx, request(name, persona.Prompt(scene), maxTokens), func(piece string) bool {
+			answer += piece
+			return !persona.Enough(scene, answer)
+		}); failure != nil {
+			return "", failure
+		}
+		if line, err = persona.Accept(scene, answer); err == nil {
+			return line, nil
+		}
+	}
+	return "", errors.New("the model's line " + strings.ReplaceAll(err.Error(), "\n", " and "))
+}
+
+func request(name string, messages []persona.Message, tokens int) model.Request {
+	r := model.Request{Model: name, MaxTokens: tokens, Temperature: temperature}
+	for _, message := range messages {
+		r.Messages = append(r.Messages, model.Message(message))
+	}
+	return r
+}
