@@ -29,11 +29,15 @@ CREATE TABLE memories (
 	command  TEXT NOT NULL,
 	dir      TEXT NOT NULL,
 	status   INTEGER NOT NULL,
-	thwarted INTEGER NOT NULL
+	thwarted INTEGER NOT NULL,
+	fix      TEXT NOT NULL,
+	again    INTEGER NOT NULL,
+	grave    INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX memories_by_time ON memories (at);
 CREATE INDEX memories_by_kind ON memories (kind, at);
 CREATE INDEX memories_by_detail ON memories (detail, at);
+CREATE INDEX memories_by_error ON memories (kind, detail, at);
 CREATE INDEX memories_by_dir ON memories (dir, at);
 PRAGMA user_version = 1;`
 

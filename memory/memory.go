@@ -14,8 +14,11 @@ import (
 	"possessed/redact"
 )
 
-// Visit is the kind of memory that records a shell being opened. The other kinds are omens.
-const Visit = "visit"
+// The kinds of memory that are not omens.
+const (
+	Visit = "visit" // a shell was opened
+	Fixed = "fix"   // a failure was overcome; the detail is its error
+)
 
 // maxField is how many bytes of each text are kept.
 const maxField = 500
@@ -27,6 +30,9 @@ type Event struct {
 	Detail, Command, Dir redact.Text
 	Status               int
 	Thwarted             bool
+	// Fix is what worked: in place of Command, or with Again, before it. Grave means that it destroys something.
+	Fix          redact.Text
+	Again, Grave bool
 }
 
 // A Memory is an event as it was stored.
@@ -39,17 +45,20 @@ type Memory struct {
 	Dir      string    `json:"dir"`
 	Status   int       `json:"status"`
 	Thwarted bool      `json:"thwarted"`
+	Fix      string    `json:"fix,omitempty"`
+	Again    bool      `json:"again,omitempty"`
+	Grave    bool      `json:"grave,omitempty"`
 }
 
 // A Query selects the memories that meet all of its conditions. The zero value selects all.
 type Query struct {
-	// Words must each be in the kind, detail, command or folder; the case of ASCII letters is ignored.
-	Words   []string
-	Kind    string
-	NotKind string
-	Detail  string
-	Dir     string
-	Before  time.Time
+	// Words must each be in the kind, detail, command, folder or fix; the case of ASCII letters is ignored.
+	Words    []string
+	Kind     string
+	NotKinds []string
+	Detail   string
+	Dir      string
+	Before   time.Time
 	// Limit, if set, keeps only that many of the newest.
 	Limit int
 }
@@ -78,8 +87,8 @@ func (s *Store) Add(ctx context.Context, events ...Event) error {
 		return transact(ctx, db, func(tx *sql.Tx) error {
 			for _, e := range events {
 				if _, err := tx.ExecContext(ctx,
-					`INSERT INTO memories (at, kind, detail, command, dir, status, thwarted) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-					e.At.UnixMilli(), e.Kind, field(e.Detail), field(e.Command), field(e.Dir), e.Status, e.Thwarted); err != nil {
+					`INSERT INTO memories (at, kind, detail, command, dir, status, thwarted, fix, again, grave) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+					e.At.UnixMilli(), e.Kind, field(e.Detail), field(e.Command), field(e.Dir), e.Status, e.Thwarted, field(e.Fix), e.Again, e.Grave); err != nil {
 					return err
 				}
 			}
@@ -101,7 +110,7 @@ func field(text redact.Text) string {
 // Search returns the memories that the query selects, newest first.
 func (s *Store) Search(ctx context.Context, q Query) ([]Memory, error) {
 	var found []Memory
-	selection, args := q.sql("id, at, kind, detail, command, dir, status, thwarted")
+	selection, args := q.sql("id, at, kind, detail, command, dir, status, thwarted, fix, again, grave")
 	err := s.use(ctx, lock.Shared, func(db *sql.DB) error {
 		found = nil
 		rows, err := db.QueryContext(ctx, selection, args...)
@@ -112,7 +121,7 @@ func (s *Store) Search(ctx context.Context, q Query) ([]Memory, error) {
 		for rows.Next() {
 			var m Memory
 			var at int64
-			if err := rows.Scan(&m.ID, &at, &m.Kind, &m.Detail, &m.Command, &m.Dir, &m.Status, &m.Thwarted); err != nil {
+			if err := rows.Scan(&m.ID, &at, &m.Kind, &m.Detail, &m.Command, &m.Dir, &m.Status, &m.Thwarted, &m.Fix, &m.Again, &m.Grave); err != nil {
 				return err
 			}
 			m.At = time.UnixMilli(at)
@@ -157,12 +166,14 @@ func (q Query) sql(columns string) (string, []any) {
 		}
 	}
 	where(q.Kind != "", "kind = ?", q.Kind)
-	where(q.NotKind != "", "kind != ?", q.NotKind)
+	for _, kind := range q.NotKinds {
+		where(true, "kind != ?", kind)
+	}
 	where(q.Detail != "", "detail = ?", q.Detail)
 	where(q.Dir != "", "dir = ?", q.Dir)
 	where(!q.Before.IsZero(), "at < ?", q.Before.UnixMilli())
 	for _, word := range q.Words {
-		where(true, "instr(lower(concat_ws(char(10), kind, detail, command, dir)), lower(?)) > 0", word)
+		where(true, "instr(lower(concat_ws(char(10), kind, detail, command, dir, fix)), lower(?)) > 0", word)
 	}
 	limit := -1
 	if q.Limit > 0 {

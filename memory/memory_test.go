@@ -52,7 +52,7 @@ func TestSearch(t *testing.T) {
 		"hall":                 {Limit: 1},
 		"Lantern":              {Words: []string{"lant", "DELETE"}},
 		"100%_'x":              {Words: []string{"%_'"}},
-		"100%_'x Lantern":      {NotKind: Visit, Dir: "/srv"},
+		"100%_'x Lantern":      {NotKinds: []string{Visit}, Dir: "/srv"},
 		"":                     {Kind: "sudo", Before: night.Add(2 * time.Minute)},
 	} {
 		if got := details(t, s, q); got != want {

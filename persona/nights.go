@@ -28,13 +28,13 @@ func (v *Voice) tell(s Stage, r Recollection, occasion string) string {
 	if r.Thwarted {
 		deed = lookUp("attempts", string(r.Omen))
 	}
-	opening := ago(r.At.In(s.Now.Location()), s.Now) + " " + cmp.Or(deed, lookUp("deeds", "visit")) + "."
+	opening := Ago(r.At.In(s.Now.Location()), s.Now) + " " + cmp.Or(deed, lookUp("deeds", "visit")) + "."
 	return v.compose(s, lower(r.Detail), []string{opening}, leveled(occasion, s.level()), nil)
 }
 
-// ago says when something was. Nights are counted by the calendar, with the day
+// Ago says when something was. Nights are counted by the calendar, with the day
 // turning at dawn: at 02:00, the evening before is still tonight.
-func ago(then, now time.Time) string {
+func Ago(then, now time.Time) string {
 	const dawn, dusk, week, month, year = 5, 18, 7, 30, 365
 	day := func(t time.Time) int {
 		y, m, d := t.Date()

@@ -60,6 +60,8 @@ type Prompt struct {
 	Env     map[string]string // the shell's exported variables
 	Aliases map[string]string
 	Rows    *Rows // nil if none were asked for, or none could be given
+	// Glimpse is the last 2 KB or less that the shell wrote, raw. Only Room is given it.
+	Glimpse string
 }
 
 // A Guest is told what the shell does.
@@ -85,5 +87,6 @@ func Run(shell Shell, guest Guest) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	p.watcher.guest = glimpser{guest, &p.watcher.typeahead}
 	return p.run(), nil
 }

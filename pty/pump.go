@@ -18,19 +18,25 @@ const (
 // pumpInput copies keys to the shell. It runs apart from pumpOutput, so a
 // paste that the shell is slow to take never stops output from being drained.
 func (p *proxy) pumpInput() {
-	buffer := make([]byte, bufferSize)
+	buffer, editor := make([]byte, bufferSize), &p.watcher.typeahead.editor
+	editor.writing.Lock()
+	editor.send = p.terminal.master.write
+	editor.writing.Unlock()
 	for {
 		n, err := p.terminal.in.read(buffer)
 		if err != nil {
 			p.lost <- struct{}{}
 			return
 		}
-		keys, notice := p.route(buffer[:n])
-		p.watcher.typeahead.note(buffer[:n])
+		editor.writing.Lock()
+		pressed := editor.pressed(buffer[:n])
+		keys, notice := p.route(pressed)
+		p.watcher.typeahead.note(pressed)
 		if notice != "" {
 			_ = p.watcher.locked(func() { p.watcher.say(notice) })
 		}
-		if p.terminal.master.write(keys) != nil {
+		err = editor.send(keys)
+		if editor.writing.Unlock(); err != nil {
 			return
 		}
 	}
@@ -68,6 +74,7 @@ func (p *proxy) pumpOutput() {
 				p.watcher.flush()
 			}
 		}
+		p.watcher.typeahead.editor.heard(buffer[:max(n, 0)])
 		if err != nil || p.watcher.forward(buffer[:n]) != nil {
 			p.lost <- struct{}{}
 			return

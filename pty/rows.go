@@ -42,6 +42,8 @@ type Frame struct {
 type Rows struct {
 	w       *watcher
 	count   int
+	deleted int // of those that the screen has tracked
+	spare   int // yet to be deleted
 	taken   bool
 	frames  []Frame // yet to be painted
 	shown   []string
@@ -63,6 +65,7 @@ func (w *watcher) makeRoom(ending tail.Ending, lines []string, count int) *Rows 
 		}
 	}
 	if count <= 0 {
+		w.typeahead.editor.prompted(nil)
 		return nil
 	}
 	// zsh and fish have filled the first row with spaces, which a narrower window would wrap.
@@ -71,10 +74,11 @@ func (w *watcher) makeRoom(ending tail.Ending, lines []string, count int) *Rows 
 	w.screen.Feed([]byte(blank))
 	w.screen.Guard()
 	w.rows = &Rows{w: w, count: count}
+	w.typeahead.editor.prompted(w.rows)
 	return w.rows
 }
 
-// Len returns the number of rows.
+// Len returns the number of rows that were lent.
 func (r *Rows) Len() int { return r.count }
 
 // Play paints the frames one after another, in place of any earlier ones, and returns at once.
@@ -84,6 +88,27 @@ func (r *Rows) Play(frames []Frame) {
 		r.frames, r.retries = slices.Clone(frames), 0
 		r.step()
 	})
+}
+
+// Spare gives back the last row, which no frame will use.
+func (r *Rows) Spare() {
+	r.change(func() {
+		if r.spare++; r.paintable() {
+			r.deleteSpare()
+		}
+	})
+}
+
+// distance is how far the cursor is below the first row.
+func (r *Rows) distance() int { return r.w.screen.Cursor().Row - r.deleted }
+
+func (r *Rows) deleteSpare() {
+	left := r.count - r.deleted
+	if n := min(r.spare, left-len(r.shown)); n > 0 {
+		r.w.out = fmt.Appendf(r.w.out, "%s%s%s\x1b[%dM%s%s", saveCursor, resetStyle, up(r.distance()-left+n), n, restoreCursor, up(n))
+		r.deleted += n
+	}
+	r.spare = 0
 }
 
 // Overwrite draws text, in the same style and padded to the same width, over
@@ -131,7 +156,8 @@ func (r *Rows) step() {
 		r.settle()
 		return
 	default:
-		r.paint(r.w.screen.Cursor().Row, r.frames[0].Lines)
+		r.deleteSpare()
+		r.paint(r.distance(), r.frames[0].Lines)
 		wait, r.frames, r.retries = r.frames[0].Hold, r.frames[1:], 0
 	}
 	r.stopTimer()
@@ -154,7 +180,7 @@ func (r *Rows) stopTimer() {
 
 // paint draws the lines that have changed, from a cursor this far below the first row.
 func (r *Rows) paint(distance int, lines []string) {
-	lines = lines[:min(len(lines), r.count)]
+	lines = lines[:min(len(lines), r.count-r.deleted)]
 	for i := range max(len(lines), len(r.shown)) {
 		line := ""
 		if i < len(lines) {
@@ -178,7 +204,7 @@ func (r *Rows) paintLast(distance int) {
 // of reach, they are finished first, from where the cursor still is.
 func (r *Rows) follow(p []byte) {
 	s := r.w.screen
-	distance, steady := s.Cursor().Row, s.Steady()
+	distance, steady := r.distance(), s.Steady()
 	s.Feed(p)
 	if s.Disturbed() || s.Highest() < r.count || s.Bottom() >= int(r.w.size.Row) {
 		if steady {
@@ -198,7 +224,7 @@ func (r *Rows) resized(size unix.Winsize) {
 		return plain.Width(line) >= int(size.Col)
 	})
 	if fits && s.Steady() && s.Bottom() < int(size.Row) && s.SurvivesResize(int(size.Col)) {
-		r.paintLast(s.Cursor().Row)
+		r.paintLast(r.distance())
 	}
 	r.take()
 }
@@ -209,12 +235,9 @@ func (r *Rows) settle() {
 		return
 	}
 	if r.paintable() {
-		distance := r.w.screen.Cursor().Row
-		r.paintLast(distance)
-		if unused := r.count - len(r.shown); unused > 0 {
-			r.w.out = fmt.Appendf(r.w.out, "%s%s%s\x1b[%dM%s%s",
-				saveCursor, resetStyle, up(distance-len(r.shown)), unused, restoreCursor, up(unused))
-		}
+		r.paintLast(r.distance())
+		r.spare = r.count
+		r.deleteSpare()
 	}
 	r.take()
 }

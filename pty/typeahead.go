@@ -25,6 +25,8 @@ type typeahead struct {
 	mu      sync.Mutex
 	current []byte
 	lines   []string
+	last    string // entered
+	editor  editor
 }
 
 // note follows the keys, with the editing that a terminal does by itself.
@@ -41,7 +43,7 @@ func (t *typeahead) note(keys []byte) {
 			if len(t.current) > 0 {
 				t.lines = append(t.lines[max(0, len(t.lines)-maxTypedLines+1):], string(t.current))
 			}
-			t.current = t.current[:0]
+			t.last, t.current = string(t.current), t.current[:0]
 		case ansi.DEL, '\b':
 			_, size := utf8.DecodeLastRune(t.current)
 			t.current = t.current[:len(t.current)-size]
@@ -65,10 +67,18 @@ func (t *typeahead) line() string {
 	return string(t.current)
 }
 
+// wasLast reports whether this is the latest line to have been entered.
+func (t *typeahead) wasLast(line string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.last == line
+}
+
 // started drops the lines that made up the command, which its output may fairly
 // repeat. It reports whether the command was typed with a leading space, which
 // fish takes off the lines of a paste.
 func (t *typeahead) started(command string) (hidden bool) {
+	t.editor.started()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.lines = slices.DeleteFunc(t.lines, func(line string) bool { return line[0] != ' ' })

@@ -14,6 +14,7 @@ import (
 const colonHelp = `:haunt [0-3]       show or set the level: silent, wry, unsettling, mournful
 :model [NAME]      say which voice speaks and list the models, or swap; none is built-in
 :vibe [FLAGS]      dream of a machine that does not exist; see :vibe --help
+:fix               put the last remedy on the command line, as Tab does right after a failure
 :memories [WORDS]  show the latest memories, or those with these words
 :forget [WORDS]    forget those with these words, or everything
 :help              this
@@ -43,7 +44,11 @@ func askGhost(cmd *cobra.Command, args []string) error {
 		_, err := fmt.Fprint(cmd.OutOrStdout(), colonHelp)
 		return err
 	}
-	answer, err := wire.Ask(os.Getenv(wire.SocketVariable), wire.Question{Command: cmd.Name(), Args: args}, 10*time.Second)
+	socket := os.Getenv(wire.SocketVariable)
+	if cmd.Name() == ":fix" && socket != "" {
+		socket = wire.FixSocket(socket)
+	}
+	answer, err := wire.Ask(socket, wire.Question{Command: cmd.Name(), Args: args}, 10*time.Second)
 	for _, line := range answer.Lines {
 		fmt.Println(plain.Line(line))
 	}

@@ -51,6 +51,10 @@ func describe(m memory.Memory) string {
 	switch {
 	case m.Kind == memory.Visit:
 		return m.Dir
+	case m.Kind == memory.Fixed && m.Again:
+		text = m.Fix + "  (before " + m.Command + ")"
+	case m.Kind == memory.Fixed:
+		text = m.Fix + "  (in place of " + m.Command + ")"
 	case m.Thwarted:
 		text += "  (attempted)"
 	case !strings.Contains(m.Command, m.Detail):

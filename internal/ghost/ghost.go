@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"possessed/internal/fixes"
 	"possessed/internal/rundir"
 	"possessed/internal/settings"
 	"possessed/internal/wire"
@@ -42,6 +43,7 @@ type ghost struct {
 	unlogged int // failures on their way to the stream
 
 	earlier     []omens.Reading
+	learner     fixes.Learner
 	sinceRecall int
 	lastHour    time.Time // when the witching hour was last stored
 }
@@ -121,10 +123,13 @@ func (g *ghost) prompted(p wire.Prompt) {
 	case p.Command != nil && p.Dreamt:
 		g.hauntDream(*p.Command)
 	case p.Command != nil && !g.excluded(*p.Command):
-		seen := g.witness(*p.Command)
-		g.log(*p.Command, seen)
-		g.haunt(seen)
+		g.attend(*p.Command)
 	default:
+		// A command that was not looked at may be what mends a failure.
+		if p.Unseen || p.Command != nil {
+			g.learner.Lose()
+			g.reply(wire.Reply{Remedy: &wire.Remedy{ID: p.ID}})
+		}
 		g.say("")
 	}
 }

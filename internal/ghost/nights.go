@@ -25,6 +25,8 @@ const (
 	firstLookUpLimit = 750 * time.Millisecond
 )
 
+func notOmens() []string { return []string{memory.Visit, memory.Fixed} }
+
 func (g *ghost) store() *memory.Store {
 	return &memory.Store{
 		Path: settings.Env(g.env).MemoryFile(), Limit: g.settings.MaxMemories,
@@ -72,7 +74,7 @@ func (g *ghost) arrive() string {
 	}
 
 	greeted := g.settings.State.Greeted
-	past := g.search(memory.Query{NotKind: memory.Visit, Limit: 50})
+	past := g.search(memory.Query{NotKinds: notOmens(), Limit: 50})
 	news := slices.DeleteFunc(slices.Clone(past), func(m memory.Memory) bool { return m.At.Before(greeted) })
 	due := func(last time.Time) bool {
 		return time.Since(last).Abs() > greetEvery || alone && len(news) > 0 && last.Equal(greeted)
@@ -101,7 +103,7 @@ func (g *ghost) recall(scene persona.Scene) (persona.Recollection, bool) {
 	if g.sinceRecall++; g.sinceRecall < recallEvery || scene.Focus.String() == "" {
 		return persona.Recollection{}, false
 	}
-	q := memory.Query{NotKind: memory.Visit, Before: scene.Now.Add(-recallAge), Limit: 1}
+	q := memory.Query{NotKinds: notOmens(), Before: scene.Now.Add(-recallAge), Limit: 1}
 	same := q
 	same.Detail = scene.Focus.String()
 	found := g.search(same)

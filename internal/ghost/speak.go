@@ -27,17 +27,23 @@ const (
 func (g *ghost) haunt(seen sighting) {
 	defer g.remember(seen.events...)
 	scene := seen.scene
-	if g.silent() || scene.Rows == 0 || g.settings.OmensOnly && scene.Omen == "" {
+	if g.silent() || scene.Rows == 0 || g.settings.OmensOnly && scene.Omen == "" || seen.mistake != nil && !g.settings.Roast {
 		g.say("")
 		return
 	}
+	builtIn := func() string {
+		if seen.mistake != nil {
+			return g.voice.Roast(*seen.mistake)
+		}
+		return g.voice.Whisper(scene)
+	}
 	// A model would embroider a memory, so these are always the built-in voice's.
-	if r, found := g.recall(scene); found {
+	if r, found := g.recall(scene); found && seen.mistake == nil {
 		g.say(cmp.Or(g.voice.Recall(scene.Stage, r), g.voice.Whisper(scene)))
 		return
 	}
 	if !g.usesModel() {
-		g.say(g.voice.Whisper(scene))
+		g.say(builtIn())
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -50,7 +56,7 @@ func (g *ghost) haunt(seen sighting) {
 			}
 			if err != nil {
 				g.hint(err)
-				line = g.voice.Whisper(scene)
+				line = builtIn()
 			}
 			g.say(line)
 		}

@@ -19,9 +19,11 @@ const maxEarlier = 10
 
 // A sighting is one command after redaction.
 type sighting struct {
-	scene  persona.Scene
-	events []memory.Event
-	output string
+	scene   persona.Scene
+	events  []memory.Event
+	output  string
+	reading omens.Reading
+	mistake *persona.Mistake // if there is one to roast
 }
 
 // witness is the only way from a raw command to the rest of the ghost.
@@ -41,7 +43,7 @@ func (g *ghost) witness(c pty.Command) sighting {
 	})
 	g.earlier = append(g.earlier[max(0, len(g.earlier)-maxEarlier+1):], reading)
 
-	seen := sighting{output: strings.Join(lines, "\n"), scene: persona.Scene{
+	seen := sighting{reading: reading, output: strings.Join(lines, "\n"), scene: persona.Scene{
 		Stage: stage, Omen: reading.Lead, Command: line,
 		Focus: g.redactor.Text(reading.Focus), Program: g.redactor.Text(reading.Program),
 	}}

@@ -39,12 +39,15 @@ type guest struct {
 	rows     *pty.Rows // of prompt id, until the ghost has answered for them
 	farewell string
 	env      map[string]string // at the last real prompt
+	ran      bool              // a command has started since the last prompt
+	fix      fix
 }
 
 func newGuest(dir rundir.Dir, shell string, choice settings.Choice, s settings.Settings) *guest {
 	g := &guest{shell: shell, opened: time.Now(), dumb: os.Getenv("TERM") == "dumb", told: s.Problems}
 	g.mood = wire.Mood{Silent: s.Haunt == 0, Choice: choice}
 	g.keeper = newKeeper(dir, g.receive, g.abandon)
+	g.listenForFix(dir)
 	return g
 }
 
@@ -56,13 +59,20 @@ func (g *guest) Room(p pty.Prompt) (lines []string, rows int) {
 		lines = append(lines, "possessed: "+g.hint)
 	}
 	g.notices, g.hint = nil, ""
-	if g.mood.Silent || g.dumb || p.Width < 2 || !p.First && !worthAWord(p.Command) {
+	if g.dumb || p.Width < 2 {
 		return lines, 0
 	}
-	// Wrapping between words wastes some of each row.
-	rows = (whisperCells + p.Width - 2) / (p.Width - 1)
-	return lines, min(rows, maxRows)
+	if g.fix.wanted || mayHaveFailed(p) {
+		rows = 1
+	}
+	if g.fix.wanted || g.mood.Silent || !p.First && !worthAWord(p.Command) {
+		return lines, rows
+	}
+	return lines, rows + whisperRows(p.Width)
 }
+
+// whisperRows allows for what wrapping between words wastes of each row.
+func whisperRows(width int) int { return min((whisperCells+width-2)/(width-1), maxRows) }
 
 // worthAWord leaves out our own commands, and those that ask for an empty screen.
 func worthAWord(c *pty.Command) bool {
@@ -84,12 +94,13 @@ func (g *guest) Prompted(p pty.Prompt) {
 		ID: g.id, First: p.First, Dreamt: p.Dreamt, Opened: g.opened, Dir: p.Dir, Columns: p.Width - 1,
 		Env: g.env, Aliases: p.Aliases, Choice: g.mood.Choice, Told: slices.Clone(g.told),
 	}
-	g.mu.Unlock()
-	if p.Rows != nil {
-		prompt.Rows = p.Rows.Len()
+	wanted := g.fix.prompted(p, prompt, g.ran)
+	if g.ran = false; wanted.Line != "" {
+		g.rows = nil
 	}
-	if worthAWord(p.Command) {
-		prompt.Command = p.Command
+	g.mu.Unlock()
+	if wanted.Line != "" && p.Rows != nil {
+		go insert(p.Rows, wanted)
 	}
 	g.keeper.send(wire.Event{Prompt: prompt})
 	if p.First {
@@ -98,11 +109,21 @@ func (g *guest) Prompted(p pty.Prompt) {
 }
 
 // Started implements [pty.Guest].
-func (g *guest) Started() { g.keeper.send(wire.Event{}) }
+func (g *guest) Started() {
+	g.mu.Lock()
+	g.ran = true
+	g.mu.Unlock()
+	g.keeper.send(wire.Event{})
+}
 
 func (g *guest) receive(r wire.Reply) {
+	if r.Remedy != nil {
+		g.offer(*r.Remedy)
+		return
+	}
 	g.mu.Lock()
 	var rows *pty.Rows
+	above := g.fix.row
 	switch {
 	case r.Whisper != nil && r.Whisper.ID == g.id:
 		rows, g.rows = g.rows, nil
@@ -118,7 +139,7 @@ func (g *guest) receive(r wire.Reply) {
 	// The proxy calls Room with its own lock held, and Play takes that lock.
 	g.mu.Unlock()
 	if rows != nil {
-		rows.Play(r.Whisper.Frames)
+		rows.Play(below(above, r.Whisper.Frames))
 		if r.Whisper.Name != "" {
 			time.AfterFunc(nameDelay, func() { rows.Overwrite(r.Whisper.Name, "we") })
 		}
@@ -129,6 +150,7 @@ func (g *guest) receive(r wire.Reply) {
 func (g *guest) abandon() {
 	g.mu.Lock()
 	id := g.id
+	g.fix.waiting = false
 	g.mu.Unlock()
 	g.receive(wire.Reply{Whisper: &wire.Whisper{ID: id}})
 }

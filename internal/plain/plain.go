@@ -35,6 +35,15 @@ func Styled(s string, width int) string {
 	return text
 }
 
+// Typable reports whether s can be typed at a shell without running or changing:
+// it has no control character, has lost no byte, and fits a terminal's line of input.
+func Typable(s string) bool {
+	const maxInput = 4000
+	return s != "" && len(s) <= maxInput && !strings.ContainsFunc(s, func(r rune) bool {
+		return r == unicode.ReplacementChar || unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	})
+}
+
 // Width returns the most cells that a terminal may need for s.
 func Width(s string) int { return max(ansi.StringWidth(s), ansi.StringWidthWc(s)) }
 

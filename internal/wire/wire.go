@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net"
+	"path/filepath"
 	"time"
 
 	"possessed/internal/settings"
@@ -22,7 +23,10 @@ const (
 )
 
 // ColonCommands are the names under which the binary is on the shell's PATH.
-var ColonCommands = []string{":haunt", ":model", ":vibe", ":memories", ":forget", ":help"}
+var ColonCommands = []string{":haunt", ":model", ":vibe", ":fix", ":memories", ":forget", ":help"}
+
+// FixSocket returns where :fix asks the proxy, given where the others ask the ghost.
+func FixSocket(socket string) string { return filepath.Join(filepath.Dir(socket), "fix") }
 
 // An Event goes from the proxy to the ghost: a prompt, or with none, the start of a command.
 type Event struct {
@@ -36,9 +40,13 @@ type Prompt struct {
 	Dreamt        bool      // Dir and Command are the dream's; Env is still the real shell's
 	Opened        time.Time // when the shell was started
 	Dir           string
-	Columns, Rows int // the space for a whisper
-	Command       *pty.Command
-	Env, Aliases  map[string]string
+	Columns, Rows int // the space for a whisper, and for a remedy
+	// Spare means that one of the rows is there only in case of a remedy.
+	Spare bool
+	// Unseen means that a command has run which the ghost is not told of, and which may have changed things.
+	Unseen       bool
+	Command      *pty.Command
+	Env, Aliases map[string]string
 	// Choice is from the flags and this terminal's colon commands.
 	Choice settings.Choice
 	// Told are the notices that have been shown.
@@ -48,6 +56,7 @@ type Prompt struct {
 // A Reply goes from the ghost to the proxy. One field is set.
 type Reply struct {
 	Whisper  *Whisper `json:",omitempty"`
+	Remedy   *Remedy  `json:",omitempty"`
 	Mood     *Mood    `json:",omitempty"`
 	Notice   string   `json:",omitempty"` // a plain line for above the next prompt
 	Hint     string   `json:",omitempty"` // a notice that is void once the mood changes
@@ -60,6 +69,15 @@ type Whisper struct {
 	Frames []pty.Frame
 	// Name, if set, is to turn into "we" in the prompt.
 	Name string
+}
+
+// A Remedy answers a prompt that follows a command, before its whisper does. With no Row there is none.
+type Remedy struct {
+	ID int
+	// Row is the first of the prompt's rows, and Late stands in for it when it is too late for Tab.
+	Row, Late string
+	// Line is for the edit buffer. If there is none, Full is the uncut row and Why says what keeps it out.
+	Line, Full, Why string
 }
 
 // A Mood is what the proxy must know without asking.

@@ -1,0 +1,121 @@
+// Package fixes notices how a failure was overcome, and finds that again when the error returns.
+package fixes
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"possessed/internal/plain"
+	"possessed/memory"
+	"possessed/omens"
+	"possessed/redact"
+)
+
+const (
+	// A failure that takes more steps or time than this to overcome teaches nothing sure.
+	maxSteps = 3
+	maxAge   = time.Hour
+	// maxOpen failures are followed at once.
+	maxOpen = 5
+)
+
+// An Attempt is a finished command. Line and Remedy are raw, and are never stored as they are.
+type Attempt struct {
+	Line, Dir string
+	Aliases   map[string]string
+	At        time.Time
+	Status    int
+	// Reading is that of the redacted command.
+	Reading omens.Reading
+	// Failed is also true of a line whose status hides a failure.
+	Failed bool
+	Remedy string
+}
+
+// trouble returns the error that an attempt met. One that was interrupted met none.
+func (a Attempt) trouble() (omens.Omen, bool) {
+	at := slices.IndexFunc(a.Reading.Omens, func(o omens.Omen) bool { return o.Kind == omens.Failure || o.Kind == omens.Typo })
+	if at < 0 || a.Reading.Omens[at].Detail == "" {
+		return omens.Omen{}, false
+	}
+	return a.Reading.Omens[at], true
+}
+
+// A struggle is a failure, and what has been done since.
+type struggle struct {
+	Attempt
+	omen  omens.Omen
+	steps []string
+	grave bool
+}
+
+// A Learner follows one terminal's commands. The zero value is ready to use.
+type Learner struct{ open []struggle }
+
+// Lose gives up on the open failures, as it must when a command has run unseen.
+func (l *Learner) Lose() { l.open = nil }
+
+// See takes the next command, and returns the fixes that it has proved.
+func (l *Learner) See(a Attempt, redactor *redact.Redactor) (learnt []memory.Event) {
+	a.Line = strings.TrimSpace(a.Line)
+	l.open = slices.DeleteFunc(l.open, func(s struggle) bool { return a.At.Sub(s.At) > maxAge })
+	if omen, failed := a.trouble(); failed {
+		// Whatever was tried against the same error has not worked.
+		l.open = slices.DeleteFunc(l.open, func(s struggle) bool { return s.Line == a.Line && s.omen == omen })
+		if l.open = l.open[max(0, len(l.open)-maxOpen+1):]; oneLine(a.Line) {
+			l.open = append(l.open, struggle{Attempt: a, omen: omen})
+		}
+		return nil
+	}
+	if a.Failed || a.Status != 0 {
+		return nil
+	}
+	looks := onlyLooks(a.Line, a.Aliases)
+	var open []struggle
+	for _, s := range l.open {
+		switch here := a.Dir == s.Dir; {
+		case a.Line == s.Line:
+			if here && len(s.steps) > 0 {
+				learnt = append(learnt, s.event(a, Join(s.steps...), true, redactor))
+			}
+		case here && len(s.steps) == 0 && oneLine(a.Line) && (a.Line == s.Remedy || corrects(s, a.Line)):
+			s.grave = destroys(a.Line, a.Aliases)
+			learnt = append(learnt, s.event(a, a.Line, false, redactor))
+		case looks:
+			open = append(open, s)
+		case here && len(s.steps) < maxSteps && oneLine(a.Line) && !strings.Contains(a.Line, " #"):
+			s.steps, s.grave = slices.Compact(append(s.steps, a.Line)), s.grave || destroys(a.Line, a.Aliases)
+			open = append(open, s)
+		}
+	}
+	l.open = open
+	return learnt
+}
+
+func (s struggle) event(success Attempt, fix string, again bool, redactor *redact.Redactor) memory.Event {
+	hide := Revealed(redactor, s.Line, fix, s.Remedy)
+	return memory.Event{
+		At: success.At, Kind: memory.Fixed, Detail: redactor.Text(hide.Replace(s.omen.Detail)),
+		Command: redactor.Text(hide.Replace(s.Line)), Dir: redactor.Text(s.Dir), Status: s.Status,
+		Fix: redactor.Text(Revealed(redactor, fix, append(s.steps, s.Line)...).Replace(fix)), Again: again, Grave: s.grave,
+	}
+}
+
+// oneLine is true of a line that the memory would keep as it is.
+func oneLine(line string) bool { return plain.Typable(line) && plain.Line(line) == line }
+
+// Join returns one line that runs the lines in turn, for as long as they succeed.
+func Join(lines ...string) (joined string) {
+	for _, line := range lines {
+		switch {
+		case joined == "":
+		case strings.HasSuffix(joined, "&") || strings.HasSuffix(joined, ";") && !strings.HasSuffix(joined, `\;`):
+			joined += " "
+		default:
+			joined += " && "
+		}
+		joined += line
+	}
+	return joined
+}

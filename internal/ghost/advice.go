@@ -1,0 +1,104 @@
+package ghost
+
+import (
+	"fmt"
+	"strings"
+
+	"possessed/internal/cmdline"
+	"possessed/internal/plain"
+	"possessed/internal/wire"
+)
+
+// An advice is what the remedy's row says.
+type advice struct {
+	step, label, text string
+	change            int    // where in text to look
+	insertable        bool   // text is for the edit buffer
+	why               string // a command is not
+}
+
+// adviceFor returns the advice to run a line in place of one that failed.
+func adviceFor(failed, line, label, why string) advice {
+	failed, line = strings.TrimSpace(failed), strings.TrimLeft(line, " ")
+	a := advice{label: label, text: line, why: why, insertable: why == ""}
+	if !strings.HasSuffix(line, `\ `) {
+		a.text = strings.TrimRight(line, " ")
+	}
+	for a.change < min(len(failed), len(a.text)) && failed[a.change] == a.text[a.change] {
+		a.change++
+	}
+	// The steps before the one that failed have run, and would run again.
+	if at, steps := stepAt(failed, a.change); steps > 1 && a.insertable && (a.change > 0 || !strings.HasSuffix(a.text, failed)) {
+		a.step = fmt.Sprintf("step %d of %d failed", at, steps)
+	}
+	return a
+}
+
+// stepAt counts the commands of a list, and says which has the byte at this offset. A pipeline is one step.
+func stepAt(line string, offset int) (at, steps int) {
+	end := 0
+	for _, phrase := range cmdline.Split(line) {
+		if len(phrase.Words) == 0 || phrase.Words[0].Start < end {
+			continue
+		}
+		start, first := phrase.Words[0].Start, phrase.Words[0].Text
+		joint := strings.Trim(line[end:start], " ()\\\n")
+		if steps == 0 || cmdline.In(joint, "&& || ;") && !cmdline.In(first, "do done then else fi end }") {
+			if steps++; start <= offset || steps == 1 {
+				at = steps
+			}
+		}
+		end = phrase.Words[len(phrase.Words)-1].End
+	}
+	return at, steps
+}
+
+// fit returns the advice for a window of this many columns.
+func (a advice) fit(columns int) wire.Remedy {
+	const unbounded = 1 << 20
+	switch {
+	case a.text == "":
+		return wire.Remedy{}
+	case a.insertable:
+		return wire.Remedy{Line: a.text, Row: a.row("Tab", columns), Late: a.row(":fix", columns)}
+	case a.why == "":
+		return wire.Remedy{Row: a.row("", columns), Full: a.row("", unbounded), Why: "there is no sure remedy"}
+	}
+	return wire.Remedy{Row: a.row(a.why, columns), Full: a.row("", unbounded), Why: "not put on the command line: " + a.why}
+}
+
+// row keeps as much as fits. Text that is left out is marked, and the change is always in view.
+func (a advice) row(note string, columns int) string {
+	const leastText = 16
+	text := []rune(plain.Line(a.text))
+	label := a.label + ": "
+	if a.step != "" {
+		label = a.step + "; " + label
+	}
+	if note != "" {
+		note = "  (" + note + ")"
+	}
+	whole := plain.Width(string(text))
+	room := func() int { return columns - plain.Width(label+note) }
+	if room() < min(whole, leastText) {
+		label = strings.TrimSuffix(a.step, " failed") + ": "
+		if a.step == "" {
+			label = strings.Fields(a.label)[0] + ": "
+		}
+	}
+	if room() < min(whole, leastText) {
+		note = ""
+	}
+	if whole <= room() {
+		return label + string(text) + note
+	}
+	from := min(len([]rune(plain.Line(a.text[:a.change]))), len(text))
+	from = max(0, min(from-room()/3, len(text)-room()+1))
+	if text = text[from:]; from > 0 {
+		text = append([]rune("…"), text...)
+	}
+	if plain.Width(string(text)) > room() {
+		return label + plain.Styled(string(text), max(room()-1, 0)) + "…" + note
+	}
+	return label + string(text) + note
+}

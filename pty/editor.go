@@ -1,0 +1,184 @@
+package pty
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"possessed/internal/plain"
+)
+
+const (
+	pasteMode  = "\x1b[?2004"
+	pasteStart = "\x1b[200~"
+	pasteEnd   = "\x1b[201~"
+	// drawLimit is how long a prompt gets to appear before a line is typed at it anyway.
+	drawLimit = 2 * time.Second
+	// glimpseBytes of the latest output are kept for [Prompt.Glimpse].
+	glimpseBytes = 2 << 10
+)
+
+// An editor is what is known of the shell's line editor from the bytes that pass.
+// Lines get into its buffer as keys do, so no shell needs a binding of ours.
+type editor struct {
+	// writing is held from deciding on keys until the shell has them. The output's path never takes it.
+	writing sync.Mutex
+	send    func(keys []byte) error
+
+	mu      sync.Mutex
+	recent  []byte
+	pastes  bool  // the shell has asked for pastes to be bracketed
+	begun   bool  // the last key ended no line, so it may be in the buffer
+	entered int   // lines since the last prompt
+	behind  bool  // lines may be waiting behind the running command
+	prompt  *Rows // those of the current prompt, while its buffer is empty
+	offer   string
+}
+
+// heard follows the shell's output.
+func (e *editor) heard(output []byte) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	// Some of the last read is looked at again, since a sequence may be split.
+	seam := append(e.recent[max(0, len(e.recent)-len(pasteMode)):], output[:min(len(output), len(pasteMode))]...)
+	for _, rest := range [][]byte{seam, output} {
+		for len(rest) > 0 {
+			if _, rest, _ = bytes.Cut(rest, []byte(pasteMode)); len(rest) > 0 && (rest[0] == 'h' || rest[0] == 'l') {
+				e.pastes = rest[0] == 'h'
+			}
+		}
+	}
+	output = output[max(0, len(output)-glimpseBytes):]
+	kept := copy(e.recent, e.recent[max(0, len(e.recent)+len(output)-glimpseBytes):])
+	e.recent = append(e.recent[:kept], output...)
+}
+
+// finished returns the end of the output since it was last called. caughtUp
+// means that the command was the last line typed, so that none waits behind it.
+func (e *editor) finished(caughtUp bool) string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.behind = e.behind && !caughtUp
+	text := string(e.recent)
+	e.recent = e.recent[:copy(e.recent, e.recent[max(0, len(e.recent)-len(pasteMode)):])]
+	return text
+}
+
+// pressed returns the keys, with the offered line in place of a Tab that comes first.
+func (e *editor) pressed(keys []byte) []byte {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	start, end := withoutReplies(keys)
+	if start == end {
+		return keys
+	}
+	offer, after := e.offer, keys[start+1:end]
+	endings := bytes.Count(keys[start:end], []byte("\r")) + bytes.Count(keys[start:end], []byte("\n"))
+	e.begun = !strings.ContainsRune("\r\n\x03", rune(keys[end-1]))
+	if e.prompt, e.offer = nil, ""; endings > 0 {
+		e.entered, e.behind = e.entered+endings, true
+	}
+	// A paste without brackets may start with a tab too, and its line's end would run the offer.
+	if offer == "" || keys[start] != '\t' || endings > 0 && len(after) > 1 {
+		return keys
+	}
+	return slices.Concat(keys[:start], e.keysFor(offer), keys[start+1:])
+}
+
+// withoutReplies returns the span from the first key to the last. Answers to
+// queries, which fish makes at each prompt, and news of the focus are not keys.
+func withoutReplies(keys []byte) (start, end int) {
+	for at, n := 0, 0; at < len(keys); at += n {
+		if n = 1; keys[at] == ansi.ESC {
+			sequence, _, size, state := ansi.DecodeSequence(keys[at:], ansi.NormalState, nil)
+			if n = max(size, 1); state == ansi.NormalState && n > 2 && (sequence[1] == ']' || sequence[1] == 'P' ||
+				sequence[1] == '[' && (sequence[2] == '?' || strings.ContainsRune("cnRtIO", rune(sequence[n-1])))) {
+				continue
+			}
+		}
+		if end == 0 {
+			start = at
+		}
+		end = at + n
+	}
+	return start, end
+}
+
+// keysFor pastes where it can, so that no abbreviation or key binding changes the line.
+func (e *editor) keysFor(line string) []byte {
+	if e.pastes {
+		line = pasteStart + line + pasteEnd
+	}
+	return []byte(line)
+}
+
+func (e *editor) started() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.behind, e.prompt, e.offer = e.entered != 1, nil, ""
+}
+
+func (e *editor) prompted(rows *Rows) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.entered, e.prompt, e.offer = 0, rows, ""; e.begun {
+		e.prompt = nil
+	}
+}
+
+// Offer makes Tab, if it is the first key at this prompt, put line in the shell's
+// edit buffer. It reports whether it still can be. A line that is too long, or
+// has a control character, is refused.
+func (r *Rows) Offer(line string) bool {
+	e := &r.w.typeahead.editor
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.prompt != r || !plain.Typable(line) {
+		return false
+	}
+	e.offer = line
+	return true
+}
+
+// Type waits for the prompt to be drawn, and then puts line in the edit buffer as
+// [Rows.Offer] does, without the Tab. It reports whether it did: it does not once
+// a key is pressed, or while a line that was typed ahead may start a program.
+func (r *Rows) Type(line string) bool {
+	for limit := time.Now().Add(drawLimit); r.awaitsPrompt() && time.Now().Before(limit); {
+		time.Sleep(retry / 4)
+	}
+	e := &r.w.typeahead.editor
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	e.mu.Lock()
+	keys, free := e.keysFor(line), e.prompt == r && !e.behind && e.send != nil && plain.Typable(line)
+	if free {
+		e.prompt, e.offer, e.begun = nil, "", true
+	}
+	e.mu.Unlock()
+	if free {
+		r.w.typeahead.note(keys)
+	}
+	return free && e.send(keys) == nil
+}
+
+// awaitsPrompt is true while the kernel would still echo keys in front of the prompt.
+func (r *Rows) awaitsPrompt() (waiting bool) {
+	r.change(func() { waiting = r.w.screen.OnFreshRow() })
+	return waiting
+}
+
+// A glimpser lets a guest's Room see the end of the output.
+type glimpser struct {
+	Guest
+	typeahead *typeahead
+}
+
+func (g glimpser) Room(p Prompt) ([]string, int) {
+	p.Glimpse = g.typeahead.editor.finished(p.Command != nil && g.typeahead.wasLast(p.Command.Line))
+	return g.Guest.Room(p)
+}
