@@ -44,7 +44,7 @@ func (e *editor) heard(output []byte) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	// Some of the last read is looked at again, since a sequence may be split.
-	seam := append(e.recent[max(0, len(e.recent)-len(pasteMode)):], output[:min(len(output), len(pasteMode))]...)
+	seam := slices.Concat(e.recent[max(0, len(e.recent)-len(pasteMode)):], output[:min(len(output), len(pasteMode))])
 	for _, rest := range [][]byte{seam, output} {
 		for len(rest) > 0 {
 			if _, rest, _ = bytes.Cut(rest, []byte(pasteMode)); len(rest) > 0 && (rest[0] == 'h' || rest[0] == 'l') {

@@ -89,16 +89,26 @@ func (a advice) row(note string, columns int) string {
 	if room() < min(whole, leastText) {
 		note = ""
 	}
+	if room() < min(whole, leastText/2) {
+		label = ""
+	}
 	if whole <= room() {
 		return label + string(text) + note
 	}
-	from := min(len([]rune(plain.Line(a.text[:a.change]))), len(text))
-	from = max(0, min(from-room()/3, len(text)-room()+1))
-	if text = text[from:]; from > 0 {
-		text = append([]rune("…"), text...)
+	// Backwards from the change: for a third of the room, or until the end of the text fills it.
+	change := min(len([]rune(plain.Line(a.text[:a.change]))), len(text))
+	from, before, after := change, 0, plain.Width(string(text[change:]))
+	for ; from > 0; from-- {
+		if before += plain.Width(string(text[from-1])); before > max(room()/3, room()-1-after) {
+			break
+		}
 	}
-	if plain.Width(string(text)) > room() {
-		return label + plain.Styled(string(text), max(room()-1, 0)) + "…" + note
+	shown := string(text[from:])
+	if from > 0 {
+		shown = "…" + shown
 	}
-	return label + string(text) + note
+	if plain.Width(shown) > room() {
+		shown = plain.Styled(shown, max(room()-1, 0)) + "…"
+	}
+	return label + shown + note
 }
