@@ -27,7 +27,7 @@ const (
 	prefix    = "possessed: "
 	tryPrefix = prefix + "try: "
 	// patience bounds the search for a remedy, which may ask a program for its help.
-	patience = 3 * time.Second
+	patience = 6 * time.Second
 	// maxScript is the longest command that is looked at.
 	maxScript  = 256 << 10
 	roastWidth = 100
@@ -108,9 +108,10 @@ func find(failure remedy.Failure) remedy.Remedy {
 }
 
 // interrupted is true of a command that somebody stopped or suspended, which is no mistake.
+// A hang-up is not among them: its status, 129, is also what git gives for a bad flag.
 func interrupted(status int) bool {
 	return slices.Contains([]syscall.Signal{
-		syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGKILL, syscall.SIGTERM, syscall.SIGSTOP, syscall.SIGTSTP,
+		syscall.SIGINT, syscall.SIGQUIT, syscall.SIGKILL, syscall.SIGTERM, syscall.SIGSTOP, syscall.SIGTSTP,
 	}, syscall.Signal(status-128))
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"possessed/internal/agent/relay"
 	"possessed/internal/folder"
@@ -97,7 +98,9 @@ func wrap(path string, argv []string, line string, o Options) int {
 	if feedback != "" && result.MidLine {
 		feedback = "\n" + feedback
 	}
-	relay.Say(feedback)
+	if result.Signal != syscall.SIGHUP {
+		relay.Say(feedback)
+	}
 	return result.Exit()
 }
 

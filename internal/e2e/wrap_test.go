@@ -118,6 +118,8 @@ func TestAFailureGetsItsRemedyAndIsLogged(t *testing.T) {
 		`\npossessed: try: ` + mended + ` \| cat\n$ exit status 0`:                           {"exec", "--shell", typo + " | cat"},
 		`\npossessed: try: ` + mended + `\n$ exit status 2`:                                  {"bash", "-c", "true\n" + typo},
 		`\npossessed: nearest real flags: --\w.*\n$ exit status 2`:                           {"bash", "-c", "grep --line a .bashrc"},
+		`^possessed: [^\n]+\n$ exit status 129`:                                              {"bash", "-c", "exit 129"},
+		`^$ signal: terminated`:                                                              {"bash", "-c", "kill $$"},
 		`^x\npossessed: [^\n]+\n$ exit status 1`:                                             {"bash", "-c", "printf x >&2; false"},
 		`^possessed: --actor: "robot" is not an actor.*\n$ exit status 1`:                    {"bash", "--actor", "robot", "-c", "echo ran >&2"},
 	} {
