@@ -11,7 +11,6 @@ import (
 	"possessed/internal/fixes"
 	"possessed/internal/plain"
 	"possessed/internal/wire"
-	"possessed/omens"
 	"possessed/omens/remedy"
 	"possessed/persona"
 	"possessed/pty"
@@ -120,7 +119,5 @@ func (g *ghost) blame(seen *sighting, found remedy.Remedy) {
 	if found.Was == "" {
 		m.Is = g.redactor.Text(found.Is)
 	}
-	if seen.mistake = m; m.Was.String() != "" && seen.scene.Omen != omens.Thrice {
-		seen.scene.Omen, seen.scene.Focus = omens.Typo, m.Was
-	}
+	seen.mistake = m
 }

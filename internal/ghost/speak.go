@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os/user"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
 	"possessed/internal/model"
 	"possessed/internal/settings"
 	"possessed/internal/wire"
+	"possessed/omens"
 	"possessed/persona"
 )
 
@@ -27,12 +29,12 @@ const (
 func (g *ghost) haunt(seen sighting) {
 	defer g.remember(seen.events...)
 	scene := seen.scene
-	if g.silent() || scene.Rows == 0 || g.settings.OmensOnly && scene.Omen == "" || seen.mistake != nil && !g.settings.Roast {
+	if g.silent() || scene.Rows == 0 || g.settings.OmensOnly && scene.Omen == "" && seen.mistake == nil || seen.mistake != nil && !g.settings.Roast {
 		g.say("")
 		return
 	}
 	builtIn := func() string {
-		if seen.mistake != nil {
+		if seen.mistake != nil && scene.Omen != omens.Thrice {
 			return g.voice.Roast(*seen.mistake)
 		}
 		return g.voice.Whisper(scene)
@@ -42,7 +44,8 @@ func (g *ghost) haunt(seen sighting) {
 		g.say(cmp.Or(g.voice.Recall(scene.Stage, r), g.voice.Whisper(scene)))
 		return
 	}
-	if !g.usesModel() {
+	// A model is told of a mistake by its omen, which a line that ended with 0 may lack.
+	if !g.usesModel() || seen.mistake != nil && !slices.Contains([]omens.Kind{omens.Failure, omens.Typo, omens.Thrice}, scene.Omen) {
 		g.say(builtIn())
 		return
 	}
