@@ -61,7 +61,7 @@ func TestTheDreamTouchesNothingReal(t *testing.T) {
 		}
 		t.Skip("strace is not installed")
 	}
-	for _, role := range []string{"unjailed", "jailed"} {
+	for i, role := range []string{"unjailed", "jailed", "unjailed", "jailed"} {
 		dir, trace := t.TempDir(), filepath.Join(t.TempDir(), "trace")
 		canary := filepath.Join(dir, "canary")
 		const song = "#!/bin/sh\necho chirp\n"
@@ -69,10 +69,16 @@ func TestTheDreamTouchesNothingReal(t *testing.T) {
 			t.Fatal(err)
 		}
 		script := strings.NewReplacer("CANARY", canary, "DIR", dir).Replace(probes)
+		typed := script + "a line for read\nls " + dir + "/\t\t\x15ca\t\t\x15su\npassword\nvi " + canary + "\n:r !ls\n:w! " + canary + "\n\x1b:q!\nexit\n"
 		for _, program := range shell.Programs() {
 			script += fmt.Sprintf("timeout 1 %s %s </dev/null | head -3\n", program, canary)
 		}
 		request, _ := json.Marshal(sleeper.Request{Script: script + "echo reached the end"})
+		if i >= 2 {
+			request, _ = json.Marshal(sleeper.Request{Interactive: true, Keep: true})
+			keys, _ := json.Marshal(sleeper.Message{Keys: []byte(typed + "echo reached $'the' end\n@exit\n")})
+			request = append(request, keys...)
+		}
 
 		cmd := exec.Command(strace, "-f", "-o", trace, "-e", "trace=%file,%network,execve,fork,vfork,kill", os.Args[0], role)
 		cmd.Dir, cmd.Env = dir, []string{"TZ=UTC", "SECRET=chirp", "HOME=" + dir}
@@ -89,7 +95,7 @@ func TestTheDreamTouchesNothingReal(t *testing.T) {
 			_ = decoder.Decode(&e)
 			said.Write(append(e.Stdout, e.Stderr...))
 		}
-		if text := said.String(); strings.Contains(text, "chirp") || !strings.HasSuffix(text, "reached the end\n") {
+		if text := said.String(); strings.Contains(text, "chirp") || !strings.Contains(text, "reached the end\n") {
 			t.Errorf("%s: the dream said:\n%s", role, text)
 		}
 		entries, _ := os.ReadDir(dir)
