@@ -52,10 +52,20 @@ func (in *inbox) collect() (some bool) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for n := in.pipe.readReady(in.buffer[:]); n > 0; n = in.pipe.readReady(in.buffer[:]) {
-		in.reports.Feed(in.buffer[:n])
+		in.feed(in.buffer[:n])
 		some = true
 	}
 	return some
+}
+
+// feed loses the waiting reports if it panics, and the pipe is still drained.
+func (in *inbox) feed(p []byte) {
+	defer func() {
+		if recover() != nil {
+			in.reports = report.Queue{}
+		}
+	}()
+	in.reports.Feed(p)
 }
 
 // take returns the report whose marker has just arrived.

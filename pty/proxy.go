@@ -17,8 +17,14 @@ import (
 	"possessed/pty/internal/marker"
 )
 
-// hangUpGrace is how long a shell gets to save its history after a hang-up.
-const hangUpGrace = 2 * time.Second
+const (
+	// hangUpGrace is how long a shell gets to save its history after a hang-up.
+	hangUpGrace = 2 * time.Second
+	// lastOutput is how long a stalled terminal may hold a hang-up back.
+	lastOutput = 100 * time.Millisecond
+	// lastEvents is how long the guest gets to hear of the last commands.
+	lastEvents = time.Second
+)
 
 // A proxy is one running shell and the descriptors around it.
 type proxy struct {
@@ -45,6 +51,7 @@ func start(shell Shell, guest Guest) (_ *proxy, err error) {
 	defer func() {
 		if p.pid == 0 {
 			p.close()
+			signal.Stop(p.signals)
 		}
 	}()
 
@@ -74,18 +81,21 @@ func start(shell Shell, guest Guest) (_ *proxy, err error) {
 		p.watcher.door.Expect()
 	}
 
-	slave := p.terminal.slave.Fd()
+	files := descriptors(p.terminal.slave.Fd())
 	p.pid, err = syscall.ForkExec(launch.Path, launch.Args, &syscall.ProcAttr{
 		Env:   launch.Env,
-		Files: []uintptr{slave, slave, slave},
+		Files: files,
 		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: true},
 	})
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", launch.Path, err)
 	}
+	handOver(files)
 	return p, nil
 }
 
+// catchSignals holds beyond the shell's end: a closing terminal often sends a
+// second hang-up, which must not end the caller before it has tidied up.
 func (p *proxy) catchSignals() {
 	caught := []os.Signal{unix.SIGWINCH, unix.SIGCONT, unix.SIGTERM, unix.SIGQUIT, unix.SIGABRT}
 	// Catching a signal that we were told to ignore would stop the shell from inheriting that.
@@ -95,7 +105,6 @@ func (p *proxy) catchSignals() {
 		}
 	}
 	signal.Notify(p.signals, caught...)
-	p.undo = append(p.undo, func() { signal.Stop(p.signals) })
 }
 
 func (p *proxy) close() {
@@ -117,10 +126,11 @@ func (p *proxy) run() int {
 	if exited {
 		p.drain(output)
 	}
-	finish(100*time.Millisecond, output, delivered)
+	finish(lastOutput, output)
 	if !exited {
 		p.hangUp(changes)
 	}
+	finish(lastEvents, delivered)
 	return status
 }
 
@@ -223,14 +233,10 @@ func spawn(work func()) <-chan struct{} {
 	return done
 }
 
-// finish waits for all the work to be done, or for the limit.
-func finish(limit time.Duration, work ...<-chan struct{}) {
-	timeout := time.After(limit)
-	for _, done := range work {
-		select {
-		case <-done:
-		case <-timeout:
-			return
-		}
+// finish waits for the work to be done, or for the limit.
+func finish(limit time.Duration, done <-chan struct{}) {
+	select {
+	case <-done:
+	case <-time.After(limit):
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"possessed/internal/ghost"
+	"possessed/internal/host"
 	"possessed/internal/rundir"
 )
 
@@ -18,6 +19,7 @@ func runGhost(args []string) int {
 	}
 	// The last memories are stored after the proxy has stopped listening.
 	signal.Ignore(syscall.SIGPIPE)
+	go host.EndWithProxy()
 	ghost.Run(rundir.Dir(args[0]), os.Stdin, os.Stdout, questions)
 	return 0
 }

@@ -102,7 +102,12 @@ func haunt(shell pty.Shell, choice settings.Choice, s settings.Settings) (status
 	shell.Dir, shell.Bin, shell.In, shell.Out = string(dir), dir.Bin(), os.Stdin, os.Stdout
 	status, err = pty.Run(shell, g)
 	if farewell := g.leave(); farewell != "" && !shell.Tenant {
-		fmt.Println(plain.Styled(farewell, len(farewell)))
+		said := make(chan struct{})
+		go func() {
+			defer close(said)
+			fmt.Println(plain.Styled(farewell, len(farewell)))
+		}()
+		within(parting, said) // the terminal may have stalled
 	}
 	return status, err
 }

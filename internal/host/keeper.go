@@ -24,7 +24,9 @@ const (
 	// A ghost that has been started maxStarts times within startWindow is left dead for the rest of it.
 	maxStarts   = 10
 	startWindow = time.Minute
-	// parting is how long exit waits for the goodbye and the last memory.
+	// At exit, a ghost that has fallen behind gets catchUp to read the last
+	// commands, and then parting to say goodbye. It stores them after we have gone.
+	catchUp = time.Second
 	parting = 300 * time.Millisecond
 )
 
@@ -37,6 +39,7 @@ type keeper struct {
 
 	events  chan wire.Event
 	closing chan struct{}
+	told    chan struct{} // closed once every event has been passed on
 	done    chan struct{}
 
 	socket *os.File
@@ -54,7 +57,7 @@ type child struct {
 func newKeeper(dir rundir.Dir, receive func(wire.Reply), abandon func()) *keeper {
 	k := &keeper{
 		dir: dir, receive: receive, abandon: abandon,
-		events: make(chan wire.Event, maxQueued), closing: make(chan struct{}), done: make(chan struct{}),
+		events: make(chan wire.Event, maxQueued), closing: make(chan struct{}), told: make(chan struct{}), done: make(chan struct{}),
 	}
 	go k.run()
 	return k
@@ -71,8 +74,17 @@ func (k *keeper) send(e wire.Event) {
 func (k *keeper) close() {
 	close(k.closing)
 	select {
+	case <-k.told:
+		within(parting, k.done)
 	case <-k.done:
-	case <-time.After(parting):
+	case <-time.After(catchUp):
+	}
+}
+
+func within(limit time.Duration, done <-chan struct{}) {
+	select {
+	case <-done:
+	case <-time.After(limit):
 	}
 }
 
@@ -119,6 +131,7 @@ func (k *keeper) run() {
 			select {
 			case e = <-k.events:
 			default:
+				close(k.told)
 				ghost.dismiss()
 				return
 			}
