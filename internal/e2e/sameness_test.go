@@ -116,7 +116,7 @@ var shellProbes = map[string]string{
 }
 
 var unsteady = strings.Fields(`possessed POSSESSED PROMPT_COMMAND PS0= PS1= PATH= PID RANDOM SECONDS EPOCH _= BASH_CMDS
-	BASH_ALIASES zsh/sched parameters _functions fish_pid CMD_DURATION`)
+	BASH_ALIASES BASH_SUBSHELL HISTCMD zsh/sched parameters _functions fish_pid CMD_DURATION`)
 
 func TestUnusualStartUpFilesWorkTheSameWrappedAndBare(t *testing.T) {
 	t.Parallel()
