@@ -45,11 +45,13 @@ func TestAWriterThatIsKilledLeavesTheStoreWhole(t *testing.T) {
 		}
 		// The first rounds catch it making the file, and the later ones at all points of a write.
 		lines, printed := bufio.NewScanner(out), 0
-		for ; printed <= round/8 && lines.Scan(); printed++ {
+		for printed <= round/8 && lines.Scan() {
+			printed++
 		}
 		time.Sleep(time.Duration(round%8) * time.Millisecond)
 		_ = victim.Process.Kill()
-		for ; lines.Scan(); printed++ {
+		for lines.Scan() {
+			printed++
 		}
 		if _ = victim.Wait(); victim.ProcessState.Exited() {
 			t.Fatal("the writer failed")

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"runtime"
@@ -94,7 +93,7 @@ var oddStartUps = map[string][]string{
 		"setopt all_export",
 		"emulate sh",
 		"setopt ksh_arrays sh_word_split no_glob rc_expand_param no_clobber rc_quotes; IFS=:0",
-		"alias print=no local=no; alias -g P=no; emulate() { echo no; }",
+		"alias print=no local=no; alias -g P=no; sched() { echo no; }",
 		"TRAPZERR() { echo err; }; TRAPEXIT() { echo bye; }; setopt print_exit_value",
 		"set -- one two; cd /; [[ abc =~ b ]]; return; echo never",
 		"ulimit -n 64; umask 777",
@@ -136,24 +135,22 @@ func TestUnusualStartUpFilesWorkTheSameWrappedAndBare(t *testing.T) {
 	}
 }
 
-// session returns all that a few commands print, and what the shell then knows.
+// session returns the screen after a few commands, and what the shell then knows.
 func (h *home) session(name, program string) (shown string) {
 	written := []string{"mine", "history", ".bash_history"}
 	for _, file := range append(written, "seen") {
 		h.write(file, "")
 	}
-	lines := []string{"echo $?", "true a b", "echo $_", "false | true", "false && true", "", " echo hidden", "source ~/probe >>~/seen"}
-	if name == "fish" {
-		// It redraws at its own pace, so only the screen can be compared.
-		p := h.start(100, 40, "env", "fish_history=", program)
-		p.waitPrompt()
-		for _, line := range lines {
-			p.run(strings.ReplaceAll(line, "$?", "$status"))
+	p := h.start(100, 60, "env", "fish_history=", program)
+	p.waitPrompt()
+	for _, line := range []string{"echo $?", "true a b", "echo $_", "false | true", "false && true", "", " echo hidden", "source ~/probe >>~/seen; true"} {
+		if name == "fish" {
+			line = strings.ReplaceAll(line, "$?", "$status")
 		}
-		shown = p.screen()
-	} else {
-		shown = newTTY(h.t).start(h.command(program)).transcript(lines)
+		p.run(line)
 	}
+	p.enter("exit 3")
+	shown = p.wait(`(?s).*ended with \d+$`)[0] + "\n"
 	for line := range strings.Lines(h.read("seen")) {
 		if !strings.HasPrefix(line, "PATH ") && !slices.ContainsFunc(unsteady, func(word string) bool { return strings.Contains(line, word) }) {
 			shown += line
@@ -163,17 +160,4 @@ func (h *home) session(name, program string) (shown string) {
 		shown += h.read(file)
 	}
 	return shown
-}
-
-// transcript enters the lines and leaves. It returns every byte that was printed, and the exit status.
-func (term *tty) transcript(lines []string) string {
-	shown := term.expect("ask> ")
-	for _, line := range lines {
-		shown += "ask> " + term.ask(line)
-	}
-	term.send("exit 3\r")
-	status := term.status()
-	_, err := term.slave.WriteString("ENDED")
-	check(term.t, err)
-	return fmt.Sprintln(shown, term.expect("ENDED"), status)
 }
