@@ -16,6 +16,7 @@ import (
 
 	"possessed/internal/cmdline"
 	"possessed/internal/exclude"
+	"possessed/internal/fixes"
 	"possessed/internal/plain"
 	"possessed/internal/settings"
 	"possessed/omens/remedy"
@@ -32,6 +33,9 @@ const (
 	maxScript  = 256 << 10
 	roastWidth = 100
 )
+
+// Unwatched is for the environment of a program that is asked for its help, which may itself be a bash script.
+const Unwatched = depthVariable + "=1"
 
 // An outcome is a command that has ended, however it was seen.
 type outcome struct {
@@ -58,12 +62,12 @@ func review(o outcome, options Options, actor string) (feedback string) {
 		return ""
 	}
 	redactor, found := redactorFor(s), find(failure)
-	roast := roastOf(s, redactor, o, found)
+	roast, w := roastOf(s, redactor, o, found), options.workspace(os.Getenv, o.dir, actor)
 	if !s.Wary {
 		// A stream that cannot be written is no reason to say more to a program that reads stderr.
-		_ = options.workspace(os.Getenv, o.dir, actor).log(redactor, o, nil, found, roast)
+		_ = w.log(redactor, o, nil, found, roast)
 	}
-	return render(roast, found)
+	return render(roast, pastOf(s, redactor, w, failure, found), found)
 }
 
 // worthALook is false of a silent success, a reader that had seen enough, and a line that is hidden or too long.
@@ -98,8 +102,7 @@ func find(failure remedy.Failure) remedy.Remedy {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	// A program that is asked for its help may itself be a bash script.
-	failure.Env = append(failure.Env, depthVariable+"=1")
+	failure.Env = append(failure.Env, Unwatched)
 	found := remedy.Find(ctx, failure)
 	if strings.ContainsFunc(found.Line, func(r rune) bool { return r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }) {
 		found.Line = ""
@@ -141,7 +144,7 @@ func roastOf(s settings.Settings, redactor *redact.Redactor, o outcome, found re
 		return ""
 	}
 	// A word can be secret because of where it stands, so it is named only if it survives in its line.
-	safe := redactor.Text(revealed(redactor, o.line, found.Line).Replace(o.line))
+	safe := redactor.Text(fixes.Revealed(redactor, o.line, found.Line).Replace(o.line))
 	if !strings.Contains(safe.String(), found.Was) {
 		found.Was, found.Is = "", ""
 	}
@@ -155,12 +158,12 @@ func roastOf(s settings.Settings, redactor *redact.Redactor, o outcome, found re
 	})
 }
 
-func render(roast string, found remedy.Remedy) string {
+func render(roast, past string, found remedy.Remedy) string {
 	var text string
 	if roast != "" {
 		text = prefix + roast + "\n"
 	}
-	switch {
+	switch text += past; {
 	case found.Line != "":
 		text += tryPrefix + found.Line + "\n"
 	case len(found.Nearest) > 0:

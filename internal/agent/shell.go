@@ -52,16 +52,11 @@ func BecomePowerShell() error {
 // Logs reports whether a shell with these variables is to log its failures.
 func Logs(env settings.Env) bool { return actorOf(env(logVariable)) != "" }
 
-// Entry looks for the remedy of a line that was typed in a haunted shell, and returns
-// the function that logs it if it failed. stderr is the output to keep.
-func Entry(f remedy.Failure, stderr string, env settings.Env) func(settings.Settings, *redact.Redactor) {
+// Log adds a line that was typed in a haunted shell to the stream, if it failed. stderr is the output to keep.
+func Log(f remedy.Failure, found remedy.Remedy, stderr string, env settings.Env, s settings.Settings, redactor *redact.Redactor) {
 	w := Options{Actor: env(logVariable)}.workspace(env, f.Dir, Human)
 	o := outcome{source: filepath.Base(env("SHELL")), line: f.Line, dir: f.Dir, pid: os.Getppid(), status: f.Status, stderr: stderr}
-	if !o.worthALook() || !remedy.Failed(f) || answered(o) || !w.holds(f.Dir) {
-		return func(settings.Settings, *redact.Redactor) {}
-	}
-	found := find(f)
-	return func(s settings.Settings, redactor *redact.Redactor) {
+	if o.worthALook() && remedy.Failed(f) && !answered(o) && w.holds(f.Dir) {
 		_ = w.log(redactor, o, f.Aliases, found, roastOf(s, redactor, o, found))
 	}
 }

@@ -33,7 +33,8 @@ func (h *home) onceFixed(fix string) {
 	var r redact.Redactor
 	store := memory.Store{Path: h.path(memoryFile), Limit: 100}
 	check(h.t, store.Add(h.t.Context(), memory.Event{
-		At: time.Now().Add(-22 * 24 * time.Hour), Kind: memory.Fixed, Detail: r.Text("the boiler is cold"), Command: r.Text("./serve"), Fix: r.Text(fix), Again: true,
+		At: time.Now().Add(-22 * 24 * time.Hour), Kind: memory.Fixed, Detail: r.Text("the boiler is cold"), Command: r.Text("./serve"),
+		Dir: r.Text(h.dir), Fix: r.Text(fix), Again: true,
 	}))
 }
 
@@ -205,5 +206,25 @@ func TestARedactedOrDestructiveFixIsOnlyShown(t *testing.T) {
 			p.run(":fix")
 			p.wait(`\nask> :fix\nworked .*\n.*not put on the command line: ` + why + `\nask>$`)
 		})
+	}
+}
+
+func TestAnAgentIsToldOfAHarmlessFixFromItsOwnWorkspace(t *testing.T) {
+	h := bashHome(t).withMistakes()
+	h.set("POSSESSED_ROAST", "0")
+	h.onceFixed("touch ready")
+	const cold = "error: the boiler is cold\n"
+	if got := h.try("exec", "./serve").stderr; got != cold+"possessed: worked three weeks ago, run first: touch ready\n" {
+		t.Errorf("got %q", got)
+	}
+	h.write("other/serve", serve)
+	elsewhere := h.command(binary, "exec", "./serve")
+	elsewhere.Dir = h.path("other")
+	if got := finish(t, elsewhere).stderr; got != cold {
+		t.Errorf("in another workspace: %q", got)
+	}
+	h.onceFixed("rm -r lock")
+	if got := h.try("exec", "./serve").stderr; got != cold {
+		t.Errorf("of a destructive fix: %q", got)
 	}
 }

@@ -23,10 +23,13 @@ const (
 
 // A Past is what fixed an error before.
 type Past struct {
-	At time.Time
+	At  time.Time
+	Dir string
 	// Fix is redacted. With Again, it was run before the failed command, and not in its place.
 	Fix   string
 	Again bool
+	// Grave means that it may destroy something.
+	Grave bool
 	// Exact means that the same line had failed in the same folder.
 	Exact bool
 	// Line is the whole raw line to try now. If there is none, Why says why in a word or three.
@@ -66,7 +69,8 @@ func Recall(ctx context.Context, store *memory.Store, a Attempt, redactor *redac
 	}
 
 	// Redacted again, since the user may have added a pattern since.
-	past = Past{At: best.At, Fix: redactor.Text(best.Fix).String(), Again: best.Again, Exact: likeness == 3}
+	past = Past{At: best.At, Dir: best.Dir, Fix: redactor.Text(best.Fix).String(), Again: best.Again, Exact: likeness == 3}
+	past.Grave = best.Grave || destroys(past.Fix, a.Aliases)
 	whole := past.Fix
 	if best.Again {
 		whole = Join(past.Fix, a.Line)
@@ -74,7 +78,7 @@ func Recall(ctx context.Context, store *memory.Store, a Attempt, redactor *redac
 	switch {
 	case strings.Contains(past.Fix, redact.Mask):
 		past.Why = holdsSecret
-	case best.Grave || destroys(past.Fix, a.Aliases):
+	case past.Grave:
 		past.Why = destructive
 	case strings.HasSuffix(past.Fix, "…"):
 		past.Why = cutShort

@@ -40,7 +40,6 @@ type ghost struct {
 	mood     *wire.Mood
 	cancel   context.CancelFunc // ends the wait for the current whisper
 	hinted   bool
-	unlogged int // failures on their way to the stream
 
 	earlier     []omens.Reading
 	learner     fixes.Learner
@@ -168,6 +167,5 @@ func (g *ghost) leave() {
 		g.reply(wire.Reply{Farewell: styleFor(g.env).paint(g.voice.Farewell(stage))})
 	}
 	g.medium.rest()
-	g.finishLogging()
 	g.scribe.flush(3 * time.Second)
 }

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"possessed/internal/agent"
 	"possessed/internal/fixes"
 	"possessed/internal/plain"
 	"possessed/internal/wire"
@@ -45,8 +46,9 @@ func (g *ghost) attend(c pty.Command) {
 	if found.Line != "" || len(found.Nearest) > 0 {
 		g.blame(&seen, found)
 	}
-	g.log(failure, seen)
-	g.haunt(seen)
+	if g.haunt(seen); agent.Logs(g.env) && !g.settings.Wary {
+		agent.Log(failure, found, seen.output, g.env, g.settings, &g.redactor)
+	}
 }
 
 func (g *ghost) failure(c pty.Command) remedy.Failure {
@@ -54,7 +56,7 @@ func (g *ghost) failure(c pty.Command) remedy.Failure {
 	earlier, output := withoutOtherCommands(c, g.prompt.Aliases)
 	f := remedy.Failure{
 		Line: c.Line, Dir: c.Dir, Status: c.Status, Aliases: g.prompt.Aliases,
-		Output: strings.Join(slices.Concat(earlier, output), "\n"), Env: []string{},
+		Output: strings.Join(slices.Concat(earlier, output), "\n"), Env: []string{agent.Unwatched},
 	}
 	for name, value := range g.prompt.Env {
 		f.Env = append(f.Env, name+"="+value)
