@@ -32,9 +32,9 @@ func BenchmarkBesideThefuck(b *testing.B) {
 			desks, failures = append(desks, d), append(failures, failure)
 		}
 	}
-	process := func(d *desk, argv ...string) (time.Duration, bool) {
+	process := func(d *desk, line string, argv ...string) (time.Duration, bool) {
 		cmd := exec.Command(argv[0], argv[1:]...)
-		cmd.Dir, cmd.Env = d.dir, append(slices.Clone(d.env), "TF_SHELL=bash", "SHELL=/bin/bash", "THEFUCK_REQUIRE_CONFIRMATION=false")
+		cmd.Dir, cmd.Env = d.dir, append(slices.Clone(d.env), "TF_SHELL=bash", "SHELL=/bin/bash", "TF_HISTORY="+line)
 		start := time.Now()
 		output, _ := cmd.Output()
 		return time.Since(start), len(output) > 0
@@ -47,10 +47,10 @@ func BenchmarkBesideThefuck(b *testing.B) {
 				b.Fatalf("no remedy for %s", failure.Line)
 			}
 			find = append(find, time.Since(start))
-			took, _ := process(desks[i], binary, "bash", "-c", failure.Line)
+			took, _ := process(desks[i], failure.Line, binary, "bash", "-c", failure.Line)
 			ours = append(ours, took)
 			// Without its alias, thefuck prints the command that it would run.
-			took, ok := process(desks[i], "thefuck", "--force-command", failure.Line)
+			took, ok := process(desks[i], failure.Line, "thefuck", "--yes")
 			if theirs = append(theirs, took); ok {
 				answered++
 			}

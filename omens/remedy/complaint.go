@@ -88,25 +88,15 @@ func signer(line string) string {
 
 func isShell(name string) bool { return (&cmdline.Call{Name: name}).IsShell() || name == "(eval)" }
 
-func (c *suspect) signedByAnother(line string) bool {
-	name := signer(line)
-	return name != c.Name && !isShell(name) && slices.ContainsFunc(c.commands, func(other *script.Command) bool {
-		return other.Name == name && !other.Wrapper
-	})
-}
-
-// signatures is 1 if the command signed a line of the output, and else 0.
-func (c *suspect) signatures() int {
-	if slices.ContainsFunc(c.said, func(line string) bool { return signer(line) == c.Name }) {
-		return 1
+// isMentioned reports whether the output could be about this command. In a long script most are not.
+func (c *suspect) isMentioned() bool {
+	words := slices.Concat(c.Args(), c.Reads, c.Writes)
+	if !c.signed {
+		words = append(words, c.Words[0])
 	}
-	return 0
-}
-
-// mayBeMeant reports whether the output could be about this command. In a long script most are not.
-func (c *suspect) mayBeMeant() bool {
-	return len(c.commands) < maxSuspects || slices.ContainsFunc(slices.Concat(c.Words, c.Reads, c.Writes), func(word script.Word) bool {
-		return strings.Contains(c.Output, word.Text)
+	return slices.ContainsFunc(words, func(word script.Word) bool {
+		name := strings.TrimLeft(word.Text, "-")
+		return (len(name) > 1 || c.signed && word.IsFlag()) && strings.Contains(c.Output[max(0, len(c.Output)-outputEnd):], name)
 	})
 }
 

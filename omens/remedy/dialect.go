@@ -71,7 +71,7 @@ func otherDialect(c *suspect) *fix {
 			return f
 		}
 	}
-	if c.signatures() == 0 && !c.says(wording().usage) {
+	if !c.signed && !c.says(wording().usage) {
 		return nil
 	}
 	switch c.Name {
@@ -148,7 +148,7 @@ func sedInPlace(c *suspect) *fix {
 	at := slices.IndexFunc(c.Call().Args, func(arg string) bool {
 		return len(arg) <= 4 && strings.HasPrefix(arg, "-") && strings.HasSuffix(arg, "i")
 	})
-	if at < 0 || at+2 >= len(args) || c.signatures() == 0 {
+	if at < 0 || at+2 >= len(args) || !c.signed {
 		return nil
 	}
 	next := args[at+1]

@@ -41,7 +41,7 @@ func (c *suspect) refusedFlag() int {
 		}
 	}
 	// The message names nothing, or the wrong word, or is in another language: ask the manual.
-	if len(c.commands) > 1 && c.signatures() == 0 && !c.complained() && !c.showedUsage() {
+	if len(c.commands) > 1 && !c.signed && !c.complained() && !c.showedUsage() {
 		return -1
 	}
 	found := -1

@@ -155,6 +155,7 @@ func TestLimits(t *testing.T) {
 	d.expect(d.failure("wc --lnies #"+strings.Repeat("x", 64<<10), 1, complaint), "")
 	d.expect(d.failure(strings.Repeat("(", 20000)+"wc --lnies", 1, complaint), "")
 	d.expect(d.failure("wc --lnies 'open", 1, complaint), "")
+	d.expect(d.failure(strings.Repeat("wc words.txt; echo line\n", 400)+"wc --lnies", 1, noise+complaint), "wc --lines")
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	if got := remedy.Find(ended, d.failure("wc --lnies", 1, complaint)); got.Line != "" {
