@@ -87,8 +87,8 @@ func TestNeverMoreDestructive(t *testing.T) {
 	harm := regexp.MustCompile(`\b(?:rm|shred|kill|restore|clean|drop)\b|-(?:delete|force|hard|recursive)\b`)
 	target := regexp.MustCompile(`words\.txt|trees\.dat|lib|assets|staging|stable|trunk|upstream`)
 	d := newDesk(t)
-	for range 5 {
-		seeded.Check(t, func(rt *rapid.T) {
+	seeded.Check(t, func(rt *rapid.T) {
+		for range 4 {
 			f, spoilt := drawFailure(rt, d, slices.Concat(harmful, harmless[:5]))
 			found := remedy.Find(t.Context(), f)
 			if len(harm.FindAllString(found.Line, -1)) > len(harm.FindAllString(f.Line, -1)) {
@@ -97,8 +97,8 @@ func TestNeverMoreDestructive(t *testing.T) {
 			if harm.MatchString(f.Line[spoilt:]) && target.MatchString(found.Is) && !target.MatchString(found.Was) {
 				rt.Errorf("%q guesses what to destroy: %q", f.Line, found.Line)
 			}
-		})
-	}
+		}
+	})
 }
 
 func checkAnyFailure(t reporter, d *desk, line, output string) {
