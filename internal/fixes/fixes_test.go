@@ -3,6 +3,7 @@ package fixes
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -150,31 +151,41 @@ func FuzzLearning(f *testing.F) {
 	})
 }
 
-// BenchmarkRecall looks for the oldest memory, a fix, among others that are half fixes and half the same error.
-func BenchmarkRecall(b *testing.B) {
-	for _, size := range []int{10_000, 100_000} {
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			r, events := new(redact.Redactor), learn(cold, "warm", "make")
-			for i := 1; i < size; i++ {
-				e := events[0]
-				if e.At = noon.Add(time.Duration(i) * time.Second); i%2 == 0 {
-					e.Kind = string(omens.Failure)
-				} else {
-					e.Detail = r.Text(fmt.Sprint("error ", i))
-				}
-				events = append(events, e)
-			}
-			store, now := &memory.Store{Path: filepath.Join(b.TempDir(), "memory.db"), Limit: size}, attempt(cold)
-			for ; len(events) > 0; events = events[5000:] {
-				if err := store.Add(b.Context(), events[:5000]...); err != nil {
-					b.Fatal(err)
-				}
-			}
-			for b.Loop() {
-				if _, found := Recall(b.Context(), store, now, r); !found {
-					b.Fatal("not found")
-				}
-			}
-		})
+// crowded returns a store whose oldest memory is a fix. Of the others half are fixes, and half have the same error.
+func crowded(b *testing.B, size int) *memory.Store {
+	r, events := new(redact.Redactor), learn(cold, "warm", "make")
+	for i := 1; i < size; i++ {
+		e := events[0]
+		if e.At = noon.Add(time.Duration(i) * time.Second); i%2 == 0 {
+			e.Kind = string(omens.Failure)
+		} else {
+			e.Detail = r.Text(fmt.Sprint("error ", i))
+		}
+		events = append(events, e)
 	}
+	store := &memory.Store{Path: filepath.Join(b.TempDir(), "memory.db"), Limit: size}
+	for batch := range slices.Chunk(events, 5000) {
+		if err := store.Add(b.Context(), batch...); err != nil {
+			b.Fatal(err)
+		}
+	}
+	return store
+}
+
+// BenchmarkRecall looks among 10,000 and 100,000 memories by turns, and reports the ratio of the medians.
+func BenchmarkRecall(b *testing.B) {
+	stores, now, r := []*memory.Store{crowded(b, 10_000), crowded(b, 100_000)}, attempt(cold), new(redact.Redactor)
+	var took [2][]float64
+	for b.Loop() {
+		for i, store := range stores {
+			began := time.Now()
+			if _, found := Recall(b.Context(), store, now, r); !found {
+				b.Fatal("not found")
+			}
+			took[i] = append(took[i], time.Since(began).Seconds()*1000)
+		}
+	}
+	median := func(times []float64) float64 { slices.Sort(times); return times[len(times)/2] }
+	b.ReportMetric(median(took[0]), "ms-at-10k")
+	b.ReportMetric(median(took[1])/median(took[0]), "100k/10k")
 }
