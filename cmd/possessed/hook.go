@@ -12,6 +12,15 @@ import (
 
 func hookCommand() *cobra.Command {
 	command := &cobra.Command{Use: "hook claude|codex|gemini", Short: "Be a coding agent's after-tool hook: JSON in, JSON out"}
+	command.Example = `  Claude Code, in ~/.claude/settings.json; add the same under PostToolUse:
+    {"hooks": {"PostToolUseFailure": [{"matcher": "Bash", "hooks": [
+      {"type": "command", "command": "possessed hook claude"}]}]}}
+  Codex CLI, in ~/.codex/hooks.json:
+    {"hooks": {"PostToolUse": [{"matcher": "Bash", "hooks": [
+      {"type": "command", "command": "possessed hook codex"}]}]}}
+  Gemini CLI, in ~/.gemini/settings.json:
+    {"hooks": {"AfterTool": [{"matcher": "run_shell_command", "hooks": [
+      {"type": "command", "command": "possessed hook gemini"}]}]}}`
 	o := workspaceFlags(command, agent.Agent)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		switch {

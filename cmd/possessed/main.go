@@ -15,7 +15,10 @@ import (
 func main() { os.Exit(run(os.Args)) }
 
 // subcommands are the first words that are ours. Any other command line is a shell's.
-var subcommands = []string{"exec", "bash", "watch", "shell", "activate", "hook", "report", "vibe", "redact", "memory", "help", "-h", "--help", "--version"}
+var subcommands = []string{
+	"exec", "bash", "watch", "shell", "activate", "hook", "report", "vibe", "redact", "memory",
+	"setup", "doctor", "completion", "man", "__complete", "__completeNoDesc", "help", "-h", "--help", "--version",
+}
 
 func run(argv []string) int {
 	if len(argv) == 0 {

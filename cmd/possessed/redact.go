@@ -13,7 +13,7 @@ import (
 func redactCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "redact",
-		Short:   "Copy standard input to standard output, with each secret replaced by " + redact.Mask,
+		Short:   "Copy input to output, with each secret replaced by " + redact.Mask,
 		Example: "  env | possessed redact\n  possessed redact < build.log",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {

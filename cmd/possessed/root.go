@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,31 +16,29 @@ import (
 // here, and read by package host.
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use: "possessed",
-		Long: `possessed runs your own shell with a ghost in it.
+		Use:   "possessed [--shell PATH] [--haunt LEVEL] [--model NAME] [-l] [-i]",
+		Short: "your own shell, with a ghost in it",
+		Long: `possessed runs your own bash, zsh or fish with a ghost in it. The ghost whispers
+above your prompt, remembers other nights, and offers the command that you meant.
+Start with possessed setup. At the prompt, :help lists the colon commands.
 
-With -c, a script or no terminal it becomes the real shell at once, so it can be
-a login shell. So it does with POSSESSED_OFF=1. At the prompt, try :help.`,
-		Version:           version(),
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
-		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+With -c, a script, any other argument of a shell's or no terminal, it becomes the
+real shell at once, so it can be a login shell. So it does with POSSESSED_OFF=1.`,
+		DisableFlagsInUseLine: true,
+		Version:               version(),
+		CompletionOptions:     cobra.CompletionOptions{DisableDefaultCmd: true},
+		RunE:                  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	flags := root.Flags()
 	flags.String("shell", "", "the real shell, by name or `PATH`")
 	flags.String("haunt", "", "`LEVEL` 0 silent, 1 wry, 2 unsettling or 3 mournful")
-	flags.String("model", "", "the Ollama model's `NAME`, or none for the built-in voice")
+	flags.String("model", "", "the model's `NAME`, or none for the built-in voice")
 	flags.BoolP("login", "l", false, "start a login shell")
 	flags.Bool("version", false, "print the version")
-	root.AddCommand(vibeCommand("vibe"), redactCommand(), memoryCommand())
+	root.AddCommand(vibeCommand("vibe"), redactCommand(), memoryCommand(), setupCommand(), doctorCommand(), completionCommand(), manCommand())
 	root.AddCommand(agentCommands(10)...)
+	completeValues(root)
 	return root
-}
-
-func version() string {
-	if built, ok := debug.ReadBuildInfo(); ok && built.Main.Version != "" {
-		return built.Main.Version
-	}
-	return "(devel)"
 }
 
 // An exitStatus is a command's own status, to be passed on without a message.

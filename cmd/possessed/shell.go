@@ -14,7 +14,7 @@ func shellCommand() *cobra.Command {
 	o := workspaceFlags(command, agent.Human)
 	command.Flags().String("shell", "", "the real shell, by name or `PATH`")
 	command.Flags().String("haunt", "", "`LEVEL` 0 silent, 1 wry, 2 unsettling or 3 mournful")
-	command.Flags().String("model", "", "the Ollama model's `NAME`, or none for the built-in voice")
+	command.Flags().String("model", "", "the model's `NAME`, or none for the built-in voice")
 	command.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := agent.Enter(*o); err != nil {
 			return err

@@ -18,6 +18,7 @@ type Script func(w http.ResponseWriter, r *http.Request)
 // A Server has the models qwen2.5:3b and other:latest, and disguised:latest, which is a cloud model.
 type Server struct {
 	*httptest.Server
+	library library
 
 	mu       sync.Mutex
 	script   Script
@@ -30,11 +31,12 @@ func Start(script Script) *Server {
 	s := &Server{script: script}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /api/tags", func(w http.ResponseWriter, _ *http.Request) {
-		_ = json.NewEncoder(w).Encode(api.ListResponse{Models: []api.ListModelResponse{
+		_ = json.NewEncoder(w).Encode(api.ListResponse{Models: append([]api.ListModelResponse{
 			{Name: "qwen2.5:3b", Size: 1.9e9}, {Name: "other:latest", Size: 4e8},
 			{Name: "disguised:latest", RemoteHost: "https://cloud.invalid", RemoteModel: "big"},
-		}})
+		}, s.library.installed()...)})
 	})
+	routes.HandleFunc("POST /api/pull", s.library.pull)
 	routes.HandleFunc("POST /api/chat", s.chat)
 	s.Server = httptest.NewServer(routes)
 	return s

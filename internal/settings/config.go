@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +14,10 @@ import (
 	"possessed/internal/textfile"
 )
 
-const maxFile = 1 << 20
+const (
+	maxFile     = 1 << 20
+	maxWarnings = 5
+)
 
 // readConfig returns the defaults with the config applied.
 func readConfig(path string) Settings {
@@ -34,8 +38,9 @@ func readConfig(path string) Settings {
 			next = waryNote
 		}
 		s.Problems = []string{fmt.Sprintf("%s:%d: %s; %s", path, problem.line, problem.cause, next)}
-	} else if len(unknown) > 0 {
-		s.Problems = []string{fmt.Sprintf("%s:%d: %.40q is not a setting; it is ignored", path, lineOf(text, unknown[0]), unknown[0])}
+	}
+	for _, key := range unknown[:min(len(unknown), maxWarnings)] {
+		s.Problems = append(s.Problems, fmt.Sprintf("%s:%d: %.40q is not a setting, and is ignored; %s", path, key.line, key.name, key.advice()))
 	}
 	return s
 }
@@ -47,8 +52,22 @@ type problem struct {
 	cause string
 }
 
+// A stray is a key that is no setting.
+type stray struct {
+	name  string
+	line  int
+	table bool
+}
+
+func (s stray) advice() string {
+	if s.table {
+		return "settings go above any [table]"
+	}
+	return "the nearest is " + nearest(s.name)
+}
+
 // decode applies a TOML text, and returns the keys that mean nothing to it.
-func (s *Settings) decode(text string) (unknown []string, _ *problem) {
+func (s *Settings) decode(text string) (unknown []stray, _ *problem) {
 	var values map[string]any
 	if err := toml.Unmarshal([]byte(text), &values); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "toml: ")
@@ -58,18 +77,21 @@ func (s *Settings) decode(text string) (unknown []string, _ *problem) {
 		}
 		return nil, &problem{1, cause}
 	}
-	for _, name := range slices.SortedFunc(maps.Keys(values), func(a, b string) int { return lineOf(text, a) - lineOf(text, b) }) {
+	lines := keyLines(text)
+	lineOf := func(name string) int { return max(1, lines[canonical(name)]) }
+	for _, name := range slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(lineOf(a)-lineOf(b), cmp.Compare(a, b)) }) {
 		known, err := s.set(canonical(name), values[name])
 		if err != nil {
-			return nil, &problem{lineOf(text, name), canonical(name) + ": " + err.Error()}
+			return nil, &problem{lineOf(name), canonical(name) + ": " + err.Error()}
 		}
 		if !known {
-			unknown = append(unknown, name)
+			_, table := values[name].(map[string]any)
+			unknown = append(unknown, stray{name, lineOf(name), table})
 		}
 	}
 	// A list of things to hide that has slipped under a [table] must not be lost without effect.
-	for _, name := range unknown {
-		if table, ok := values[name].(map[string]any); ok {
+	for _, stray := range unknown {
+		if table, ok := values[stray.name].(map[string]any); ok {
 			for key, value := range table {
 				if key = canonical(key); slices.Contains(privacyKeys, key) {
 					_, err := s.set(key, value)
@@ -93,8 +115,13 @@ func keyOf(line string) string {
 	return canonical(key)
 }
 
-func lineOf(text, key string) int {
-	return 1 + max(0, slices.IndexFunc(strings.Split(text, "\n"), func(line string) bool { return keyOf(line) == canonical(key) }))
+// keyLines returns the line on which each key first stands.
+func keyLines(text string) map[string]int {
+	lines := map[string]int{}
+	for i, line := range slices.Backward(strings.Split(text, "\n")) {
+		lines[keyOf(line)] = i + 1
+	}
+	return lines
 }
 
 var privacyKeys = []string{"redact_patterns", "ignore_commands", "ignore_folders"}

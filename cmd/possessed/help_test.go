@@ -1,0 +1,72 @@
+package main
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"possessed/internal/settings"
+	"possessed/internal/wire"
+)
+
+func TestEverySubcommandCanBeReached(t *testing.T) {
+	for _, command := range rootCommand().Commands() {
+		if !slices.Contains(subcommands, command.Name()) {
+			t.Errorf("%s would be taken for a script", command.Name())
+		}
+	}
+}
+
+func TestHelpListsEveryColonCommand(t *testing.T) {
+	for _, name := range wire.ColonCommands {
+		if !regexp.MustCompile("(?m)^" + name + " ").MatchString(colonHelp) {
+			t.Errorf(":help lacks %s", name)
+		}
+	}
+}
+
+func TestTheManPageIsComplete(t *testing.T) {
+	var out strings.Builder
+	root := rootCommand()
+	root.SetOut(&out)
+	if execute(root, []string{"man"}) != 0 {
+		t.Fatal("man failed")
+	}
+	page := strings.ReplaceAll(out.String(), `\-`, "-")
+	has := func(text string) {
+		t.Helper()
+		if !strings.Contains(page, text) {
+			t.Errorf("the page lacks %s", text)
+		}
+	}
+	for commands := []*cobra.Command{rootCommand()}; len(commands) > 0; commands = commands[1:] {
+		if command := commands[0]; !command.Hidden {
+			has(command.CommandPath())
+			command.Flags().VisitAll(func(flag *pflag.Flag) {
+				if has("--" + flag.Name + `\fR`); flag.Usage == "" && !flag.Hidden {
+					t.Errorf("%s --%s is not explained", command.CommandPath(), flag.Name)
+				}
+			})
+			commands = append(commands, command.Commands()...)
+		}
+	}
+	for _, setting := range regexp.MustCompile(`(?m)^#(\w+)`).FindAllStringSubmatch(settings.Example, -1) {
+		has(`\fB` + setting[1] + " = ")
+	}
+	for _, name := range []string{"settings", "backends"} {
+		manual, err := os.ReadFile("../../docs/" + name + ".md")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, variable := range regexp.MustCompile("`((?:POSSESSED|VIBESH)_[A-Z_]+)`").FindAllStringSubmatch(string(manual), -1) {
+			if !strings.Contains(variable[1], "_TEST_") {
+				has(variable[1])
+			}
+		}
+	}
+}

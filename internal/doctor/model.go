@@ -1,0 +1,62 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"possessed/internal/ghost"
+	"possessed/internal/model"
+	"possessed/internal/settings"
+	"possessed/internal/setup"
+)
+
+const orNone = "; or choose the built-in voice with possessed setup --model none"
+
+func (d doctor) wantsModel() bool { return !strings.EqualFold(d.settings.Model, settings.NoModel) }
+
+func (d doctor) installed(ctx context.Context) ([]model.Installed, error) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	return ghost.Backend(d.settings, d.env).List(ctx)
+}
+
+func (d doctor) server(ctx context.Context) []finding {
+	if !d.wantsModel() {
+		return []finding{pass("none is needed")}
+	}
+	models, err := d.installed(ctx)
+	if err != nil {
+		return []finding{fail(setup.Advice(err, d.settings)+orNone, "%v", err)}
+	}
+	findings := []finding{pass("it answers; models installed: %d", len(models))}
+	if d.settings.AllowRemote {
+		findings = append(findings, note("allow_remote is on, so redacted commands may leave this machine"))
+	}
+	return findings
+}
+
+func (d doctor) model(ctx context.Context) []finding {
+	if !d.wantsModel() {
+		return []finding{pass("the built-in voice, by choice")}
+	}
+	name, err := setup.Find(ctx, d.settings, d.settings.Model)
+	if errors.Is(err, model.ErrAbsent) || errors.Is(err, model.ErrAddress) {
+		return []finding{note("%s cannot be tried without the server; the built-in voice speaks", d.settings.Model)}
+	}
+	if err != nil {
+		return []finding{fail(setup.Advice(err, d.settings)+orNone, "%v", err)}
+	}
+	_, took, err := setup.Try(ctx, d.settings, name)
+	switch took = took.Round(10 * time.Millisecond); {
+	case errors.Is(err, setup.ErrUnfit):
+		return []finding{note("%s answers, but %v; a larger model does better", name, err)}
+	case err != nil:
+		return []finding{fail("read the server's log, or pick another with possessed setup --model NAME", "%s: %v", name, err)}
+	case took > d.settings.Patience:
+		return []finding{fail("raise patience in the config, or pick a smaller model",
+			"%s took %v, and a whisper waits only %v", name, took, d.settings.Patience)}
+	}
+	return []finding{pass("%s whispered in %v", name, took)}
+}

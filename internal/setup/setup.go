@@ -1,0 +1,94 @@
+// Package setup is the first five minutes: a model for the ghost, a first
+// whisper, and how to keep it. It edits none of the user's or the system's files.
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"possessed/internal/model"
+	"possessed/internal/plain"
+	"possessed/internal/settings"
+)
+
+// askLimit is how long a server gets to say which models it has.
+const askLimit = 5 * time.Second
+
+// A Guide talks the user through it.
+type Guide struct {
+	Settings settings.Settings
+	In       io.Reader
+	Out      *os.File
+	// Yes means that a model is pulled without asking.
+	Yes bool
+}
+
+// Run sets the ghost up with a model, or if none is named, the one in the settings.
+// To have no server is no error unless a model was named: the ghost has a voice of its own.
+func (g Guide) Run(ctx context.Context, named string) error {
+	name, err := g.obtain(ctx, cmp.Or(named, g.Settings.Model))
+	if err != nil && named == "" && (errors.Is(err, model.ErrAbsent) || errors.Is(err, ErrDeclined)) {
+		g.say("%v", err)
+		g.say("The ghost has its built-in voice until you run possessed setup again.")
+		err = nil
+	}
+	if err == nil && named != "" {
+		err = g.keep(name)
+	}
+	if err != nil {
+		return err
+	}
+	if err := g.whisper(ctx, name); err != nil {
+		return err
+	}
+	g.explainLogin()
+	return nil
+}
+
+// obtain returns the full name of a model that is ready for use.
+func (g Guide) obtain(ctx context.Context, name string) (string, error) {
+	if strings.EqualFold(name, settings.NoModel) {
+		return settings.NoModel, nil
+	}
+	found, err := Find(ctx, g.Settings, name)
+	if errors.Is(err, model.ErrMissing) {
+		g.listOthers(ctx)
+		if err := g.Offer(ctx, name); err != nil {
+			return settings.NoModel, err
+		}
+		found, err = Find(ctx, g.Settings, name)
+	}
+	if err != nil {
+		return settings.NoModel, fmt.Errorf("%w: %s", err, Advice(err, g.Settings))
+	}
+	g.say("The model %s is ready.", found)
+	return found, nil
+}
+
+func (g Guide) listOthers(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, askLimit)
+	defer cancel()
+	if names := installed(ctx, g.Settings); len(names) > 0 {
+		g.say("The server has %s. To use one, run possessed setup --model NAME.", strings.Join(names[:min(len(names), 8)], ", "))
+	}
+}
+
+func (g Guide) keep(name string) error {
+	if err := g.Settings.Keep(os.Getenv, settings.Choice{Model: name}); err != nil {
+		return fmt.Errorf("cannot keep that choice: %w: set model in the config", err)
+	}
+	if os.Getenv("POSSESSED_MODEL") != "" {
+		g.say("POSSESSED_MODEL is set, and comes before this choice.")
+	}
+	return nil
+}
+
+func (g Guide) say(format string, args ...any) {
+	_, _ = fmt.Fprintln(g.Out, plain.Line(fmt.Sprintf(format, args...)))
+}
