@@ -92,7 +92,7 @@ func (g *ghost) usesModel() bool {
 
 func (g *ghost) target() target {
 	return target{
-		backend:  model.Ollama{Host: g.env("OLLAMA_HOST"), KeepAlive: g.settings.KeepAlive, AllowRemote: g.settings.AllowRemote},
+		backend:  Backend(g.settings, g.env),
 		model:    g.settings.Model,
 		level:    persona.Level(g.settings.Haunt),
 		warmFor:  g.settings.KeepAlive,
