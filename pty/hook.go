@@ -34,6 +34,12 @@ func hookFor(path string) func(*launch) error {
 		return (*launch).hookZsh
 	case "fish":
 		return (*launch).hookFish
+	case "pwsh", "pwsh-preview", "pwsh-lts":
+		return (*launch).hookPowerShell
+	case "nu":
+		return (*launch).hookNushell
+	case "dash":
+		return (*launch).hookDash
 	}
 	return nil
 }
@@ -50,7 +56,7 @@ func (l *launch) hookBash() error {
 		return ErrUnsupported
 	}
 	// A login bash ignores --rcfile, but in POSIX mode it reads the file that ENV names.
-	if strings.HasPrefix(l.Args[0], "-") || slices.ContainsFunc(l.Args[1:], isLoginFlag) {
+	if l.login() {
 		if strings.ContainsAny(file, "$`\\") {
 			return fmt.Errorf("bash would expand the path %s", file)
 		}
@@ -66,6 +72,10 @@ func (l *launch) hookBash() error {
 	return l.write(file, "hook.bash", "__possessed_%s=%s\n", quotePOSIX)
 }
 
+func (l *launch) login() bool {
+	return strings.HasPrefix(l.Args[0], "-") || slices.ContainsFunc(l.Args[1:], isLoginFlag)
+}
+
 func isLoginFlag(arg string) bool {
 	return arg == "--login" || !strings.HasPrefix(arg, "--") && strings.Contains(arg, "l")
 }
@@ -79,6 +89,34 @@ func (l *launch) hookFish() error {
 	file := filepath.Join(l.Dir, "hook.fish")
 	l.Args = append(l.Args, "--init-command", "source "+quoteFish(file))
 	return l.write(file, "hook.fish", "set -g __possessed_%s %s\n", quoteFish)
+}
+
+func (l *launch) hookPowerShell() error {
+	file, args := filepath.Join(l.Dir, "hook.ps1"), []string{l.Path}
+	if l.login() {
+		args = append(args, "-Login") // which counts only in first place
+	}
+	l.Args = append(args, "-NoExit", "-Command", ". "+quotePowerShell(file))
+	return l.write(file, "hook.ps1", "$global:__possessed_%s = %s\n", quotePowerShell)
+}
+
+func (l *launch) hookNushell() error {
+	file := filepath.Join(l.Dir, "hook.nu")
+	l.Args = append(l.Args, "--execute", "source "+quoteNushell(file))
+	return l.write(file, "hook.nu", "const __possessed_%s = %s\n", quoteNushell)
+}
+
+// hookDash starts no login shell, but has the hook read the profiles.
+func (l *launch) hookDash() error {
+	file := filepath.Join(l.Dir, "hook.dash")
+	if strings.ContainsAny(file, "$`\\") {
+		return fmt.Errorf("dash would expand the path %s", file)
+	}
+	if l.variables = append(l.variables, [2]string{"end", "\a"}); l.login() {
+		l.Args, l.variables = []string{l.Path}, append(l.variables, [2]string{"login", "1"})
+	}
+	l.borrow("ENV", file)
+	return l.write(file, "hook.dash", "__possessed_%s=%s\n", quotePOSIX)
 }
 
 // borrow sets a variable, and tells the hook what to put back.
@@ -120,4 +158,13 @@ func quotePOSIX(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''
 
 func quoteFish(s string) string {
 	return "'" + strings.ReplaceAll(strings.ReplaceAll(s, `\`, `\\`), "'", `\'`) + "'"
+}
+
+// PowerShell takes curly quotes for straight ones.
+func quotePowerShell(s string) string {
+	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(s) + "'"
+}
+
+func quoteNushell(s string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(s) + `"`
 }

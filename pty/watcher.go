@@ -4,6 +4,7 @@ import (
 	"os"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -26,6 +27,12 @@ const (
 	maxEvents      = 32
 	// headStart keeps the guest's work off the processors while a quick command runs and its prompt is drawn.
 	headStart = 2 * time.Millisecond
+)
+
+// What a hook may say of its shell's line editor.
+const (
+	absoluteEditor = "absolute" // it asks the terminal which row the prompt is on, and goes back there
+	noEditor       = "none"     // the terminal does the editing
 )
 
 // A display is what the watcher needs of the two terminals.
@@ -52,8 +59,9 @@ type watcher struct {
 	take      func(number int) (report.Report, bool)
 	typeahead typeahead
 	events    chan event
-	lag       time.Duration // from an event to its delivery
-	door      *tenant.Door  // may be nil
+	lag       time.Duration                // from an event to its delivery
+	reply     atomic.Pointer[screen.Reply] // the latest, until it is used
+	door      *tenant.Door                 // may be nil
 
 	mu     sync.Mutex
 	out    []byte
@@ -62,6 +70,7 @@ type watcher struct {
 
 	dir       string
 	tenantDir string
+	editor    string // of the shell that drew the latest real prompt
 	prompted  bool
 	run       *run
 	tail      *tail.Tail     // set while no prompt is up
@@ -144,7 +153,29 @@ func (w *watcher) track(width int) {
 
 // Text implements [marker.Sink].
 func (w *watcher) Text(p []byte) {
+	for n := w.untilEnter(p); n > 0 && !w.broken; n = w.untilEnter(p) {
+		w.text(p[:n])
+		w.guarded(w.echoed)
+		p = p[n:]
+	}
+	w.text(p)
+}
+
+// listen picks the terminal's answers out of the keys. It takes no lock, so a stalled screen does not hold keys up.
+func (w *watcher) listen(keys []byte) {
+	if reply, found := screen.LastReply(keys); found {
+		w.reply.Store(&reply)
+	}
+}
+
+// pinned reports whether the prompt must stay on its row of the display.
+func (w *watcher) pinned() bool { return w.editor == absoluteEditor }
+
+func (w *watcher) text(p []byte) {
 	w.guarded(func() {
+		if reply := w.reply.Swap(nil); reply != nil && w.screen != nil && w.pinned() {
+			w.screen.Locate(*reply, int(w.size.Row))
+		}
 		switch {
 		case w.tail != nil:
 			w.tail.Write(p)
@@ -186,13 +217,17 @@ func (w *watcher) Mark(m marker.Mark) {
 }
 
 func (w *watcher) started(number int) {
-	started := &run{Command: Command{Dir: w.dir, Started: time.Now()}}
+	started := w.newRun("")
 	if w.bash.active {
 		w.bash.started(number, w.screen)
 	} else if r, ok := w.take(number); ok {
 		started.Line, started.aliases = r.Get("line"), r.Aliases()
 	}
 	w.begin(started)
+}
+
+func (w *watcher) newRun(line string) *run {
+	return &run{Command: Command{Line: line, Dir: w.dir, Started: time.Now()}}
 }
 
 func (w *watcher) begin(started *run) {
@@ -218,10 +253,10 @@ func (w *watcher) prompt(number int) {
 	if reported && w.run != nil && w.run.output == nil {
 		w.finished(r)
 	}
-	w.bash = newBashLine(w.bash.active || r.Get("exports") != "", r.Get("history"))
+	w.bash = newBashLine(w.bash.active || len(r.All("history")) > 0, r.Get("history"))
 	first := !w.prompted
 	if reported {
-		w.dir, w.prompted = r.Get("dir"), true
+		w.dir, w.editor, w.prompted = r.Get("dir"), r.Get("editor"), true
 	}
 	w.ask(Prompt{First: first, Dir: w.dir}, r, reported)
 }
@@ -238,7 +273,7 @@ func (w *watcher) ask(p Prompt, r report.Report, reported bool) {
 	if run != nil && run.dreamt == p.Dreamt && reportable(run.Line) {
 		p.Command = new(run.Command)
 	}
-	if ending != tail.Unknown {
+	if ending != tail.Unknown && r.Get("late") == "" {
 		lines, rows := w.guest.Room(p)
 		p.Rows, w.notes = w.makeRoom(ending, append(w.notes, lines...), rows), nil
 	}

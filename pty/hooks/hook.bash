@@ -77,8 +77,13 @@ elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
 		PROMPT_COMMAND=$first${theirs//"$last"/}$last
 	}
 else
-	# There is no PS0 to mark a command's start.
-	__possessed_upkeep() { :; }
+	# There is no PS0 to mark a command's start, so no command is looked at. One report
+	# starts the ghost for the colon commands, and the rest counts as one long command.
+	__possessed_upkeep() {
+		builtin printf '\0@1\0late=1\0dir=%s\0' "$PWD" >>"$__possessed_pipe"
+		builtin printf '%sP1\a%sC0\a' "$__possessed_prefix" "$__possessed_prefix" >/dev/tty
+		[[ -z $__possessed_bin ]] || PATH=${PATH:+$PATH:}$__possessed_bin
+	}
 fi
 
 # The user's files are read here, not in a function, where declare would make locals.

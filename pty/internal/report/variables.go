@@ -8,7 +8,7 @@ import (
 )
 
 // Env returns the shell's exported variables, or nil if the report has none.
-// They come as "env=NAME=VALUE" fields, or from bash as the output of export -p.
+// They come as "env=NAME=VALUE" fields, or from bash and dash as the output of export -p.
 func (r Report) Env() map[string]string {
 	env := map[string]string{}
 	for _, pair := range r.All("env") {
@@ -24,8 +24,12 @@ func (r Report) Env() map[string]string {
 	return env
 }
 
-// Aliases returns the shell's aliases, which come as a list of names and a list of meanings.
+// Aliases returns the shell's aliases, which come as a list of names and a list of
+// meanings, or from dash as the output of alias.
 func (r Report) Aliases() map[string]string {
+	if definitions := r.Get("definitions"); definitions != "" {
+		return readAliases(definitions)
+	}
 	names, meanings := r.All("alias"), r.All("means")
 	if len(names) != len(meanings) {
 		return nil
@@ -34,6 +38,20 @@ func (r Report) Aliases() map[string]string {
 	for i, name := range names {
 		if name != "" {
 			aliases[name] = meanings[i]
+		}
+	}
+	return aliases
+}
+
+func readAliases(text string) map[string]string {
+	aliases := map[string]string{}
+	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(strings.ToValidUTF8(text, "\uFFFD"))) {
+		if err != nil {
+			break
+		}
+		definition, _ := expand.Literal(&expand.Config{}, word)
+		if name, meaning, ok := strings.Cut(definition, "="); ok {
+			aliases[name] = meaning
 		}
 	}
 	return aliases

@@ -105,9 +105,14 @@ func (s *Screen) move(final byte, params ansi.Params) {
 	case 'G', '`':
 		s.moveTo(s.Row, n-1)
 	case 'H', 'f':
-		s.jump(count(params, 1) - 1)
+		s.goTo(n, count(params, 1)-1)
 	case 'd':
-		s.jump(s.Col)
+		s.goTo(n, s.Col)
+	case 'n':
+		const position = 6
+		if n == position {
+			s.asked = new(s.Position)
+		}
 	case 's':
 		s.save()
 	case 'u':
@@ -119,11 +124,24 @@ func (s *Screen) move(final byte, params ansi.Params) {
 
 // down moves without scrolling, so past the rows seen so far it may hit the display's edge.
 func (s *Screen) down(n, col int) {
+	if s.located() {
+		s.goTo(s.origin+s.Row+n, col)
+		return
+	}
 	s.disturbIf(s.Row+n > s.Bottom())
 	s.moveTo(min(s.Row+n, s.Bottom()+1), col)
 }
 
-// jump is a move to an absolute row. With the cursor saved it is taken for a
+// goTo is a move to a row of the display.
+func (s *Screen) goTo(displayRow, col int) {
+	if rowNumber := min(displayRow, s.height) - s.origin; s.located() && rowNumber >= s.top && !s.away {
+		s.moveTo(rowNumber, col)
+	} else {
+		s.jump(col)
+	}
+}
+
+// jump is a move to a row that we do not hold. With the cursor saved it is taken for a
 // status bar or a clock, and otherwise for the start of a new line.
 func (s *Screen) jump(col int) {
 	s.disturbed = true
@@ -131,7 +149,7 @@ func (s *Screen) jump(col int) {
 		s.away = true
 		return
 	}
-	s.adrift = true
+	s.adrift, s.height, s.asked = true, 0, nil
 	if len(s.line().cells) > 0 {
 		s.moveTo(s.Bottom()+1, col)
 	}
@@ -140,7 +158,7 @@ func (s *Screen) jump(col int) {
 
 func (s *Screen) save() {
 	saved := s.cursor
-	s.saved = &saved
+	s.saved, s.savedOrigin = &saved, s.origin
 }
 
 func (s *Screen) restore() {
@@ -150,8 +168,8 @@ func (s *Screen) restore() {
 		return
 	}
 	// The position is absolute, so it is off by any rows scrolled since.
-	s.disturbIf(s.Bottom() > s.saved.Row)
-	s.moveTo(s.saved.Row, s.saved.Col)
+	s.disturbIf(!s.located() && s.Bottom() > s.saved.Row)
+	s.moveTo(s.saved.Row+s.savedOrigin-s.origin, s.saved.Col)
 	s.pen, s.pending, s.saved = s.saved.pen, s.saved.pending, nil
 }
 
@@ -215,6 +233,7 @@ func (s *Screen) clear() {
 	s.top = s.Bottom() + 1
 	s.rows, s.Row = []row{{}}, s.top
 	s.saved, s.pending, s.cutOpen = nil, false, false
+	s.height, s.asked = 0, nil
 	s.disturbed, s.adrift, s.away = true, false, false
 }
 

@@ -1,6 +1,6 @@
 // Package screen follows what a stream of terminal output does to the rows
-// from its starting point down. It is not a whole terminal: it does not know
-// where on the display it began, and it says so when that starts to matter.
+// from its starting point down. It is not a whole terminal: unless it is told
+// where on the display it began, it says so when that starts to matter.
 package screen
 
 import (
@@ -59,6 +59,11 @@ type Screen struct {
 	strings []string
 	saved   *cursor
 	last    rune
+
+	asked       *Position // where the cursor was at a query that has no answer yet
+	height      int       // of the display; 0 until origin is known
+	origin      int       // the display's row that row 0 is on
+	savedOrigin int
 
 	noWrap, insert bool
 	away           bool // drawing somewhere else, until the cursor is restored
@@ -132,6 +137,7 @@ func (s *Screen) moveTo(rowNumber, col int) {
 	}
 	s.Row, s.Col, s.pending = rowNumber, max(0, min(col, s.width-1)), false
 	s.highest = min(s.highest, s.Row)
+	s.scroll(s.Row)
 }
 
 func (s *Screen) print(char rune) {
