@@ -1,6 +1,7 @@
 package omens
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -38,6 +39,9 @@ var errorText = sync.OnceValue(func() errorPatterns {
 func errorLine(output []string, calls []*cmdline.Call) string {
 	const maxLine = 1000
 	text := errorText()
+	if framed := cmp.Or(nushellError(output), powerShellError(output)); framed != "" {
+		return text.trailer.ReplaceAllString(framed[:min(len(framed), maxLine)], "")
+	}
 	var lines, summaries []string
 	for _, line := range output {
 		line = strings.TrimSpace(line[:min(len(line), maxLine)])

@@ -10,6 +10,9 @@ import (
 )
 
 func deleted(c Command, call *cmdline.Call) (string, bool) {
+	if named(call, "remove-item del erase ri rd") {
+		return removedItem(c, call)
+	}
 	switch call.Name {
 	case "rm", "rmdir", "unlink", "shred", "srm", "trash", "trash-put", "rimraf":
 		operands := slices.DeleteFunc(call.Operands("--size --iterations"), func(s string) bool { return s == "{}" })

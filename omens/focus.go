@@ -62,11 +62,13 @@ func everyday(c Command, call *cmdline.Call) string {
 		return first(words, "that")
 	case cmdline.In(name, "ls ll la l eza exa tree") && last == "":
 		return cmp.Or(listed(c), fileName(path.Base(c.Dir)), name)
-	case cmdline.In(name, "cd pushd popd z") && c.Dir != "":
+	case named(call, "get-childitem gci dir") && last == "":
+		return cmp.Or(fileName(path.Base(c.Dir)), name)
+	case named(call, "cd pushd popd z set-location sl push-location pop-location") && c.Dir != "":
 		return path.Base(c.Dir)
 	case cmdline.In(name, "pwd whoami hostname") && len(c.Output) == 1:
 		return cmp.Or(fileName(c.Output[0]), name)
-	case cmdline.In(name, "echo printf"):
+	case named(call, "echo printf print write-output write-host"):
 		return cmp.Or(strings.Join(operands, " "), name)
 	case cmdline.In(name, "ssh mosh"):
 		return cmp.Or(call.Host(), name)
@@ -94,6 +96,13 @@ func listed(c Command) string {
 	var names []string
 	for _, line := range c.Output {
 		fields := strings.Fields(line)
+		// A row of nushell's table starts with its number, then the name.
+		if strings.HasPrefix(line, "│") {
+			if cells := strings.Split(line, "│"); len(cells) > 2 && strings.ContainsAny(cells[1], "0123456789") {
+				names = append(names, strings.TrimSpace(cells[2]))
+			}
+			continue
+		}
 		if long := len(fields) > 7 && len(fields[0]) >= 10 && strings.Contains(fields[0], "r"); long {
 			fields = fields[len(fields)-1:]
 		} else if len(fields) == 2 && fields[0] == "total" {

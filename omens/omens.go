@@ -139,7 +139,7 @@ func deeds(c Command, call *cmdline.Call) []Omen {
 }
 
 func rehearsal(call *cmdline.Call) bool {
-	return call.Has("--dry-run") || cmdline.In(call.Name, "git make rsync") && call.Has("-n")
+	return call.Has("--dry-run") || switched(call, "-whatif", 3) || cmdline.In(call.Name, "git make rsync") && call.Has("-n")
 }
 
 func tidy(detail string) string { return plain.Shorten(squeeze(plain.Line(detail)), maxDetail) }

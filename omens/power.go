@@ -1,6 +1,7 @@
 package omens
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"slices"
@@ -20,6 +21,9 @@ func asRoot(call *cmdline.Call) (string, bool) {
 }
 
 func killed(_ Command, call *cmdline.Call) (string, bool) {
+	if named(call, "stop-process spps") {
+		return cmp.Or(subject(call), "it"), switched(call, "-force", 1)
+	}
 	if !cmdline.In(call.Name, "kill pkill killall") || call.Has("-l") && call.Name == "kill" {
 		return "", false
 	}
@@ -42,7 +46,7 @@ func pipedToShell(_ Command, call *cmdline.Call) (string, bool) {
 		return "", false
 	}
 	for _, source := range call.From {
-		if !cmdline.In(source.Name, "curl wget fetch") {
+		if !named(source, "curl wget fetch irm iwr invoke-restmethod invoke-webrequest") {
 			continue
 		}
 		for _, arg := range source.Args {
@@ -64,6 +68,8 @@ func runsInput(call *cmdline.Call) bool {
 	script := first(call.Operands(""), "-")
 	fed := script == "-" || script == "/dev/stdin" || strings.HasPrefix(script, "<(")
 	switch {
+	case named(call, "iex invoke-expression"):
+		return fed
 	case call.IsShell() || cmdline.In(call.Name, "eval source ."):
 		return fed || call.Has("-s") || strings.HasPrefix(script, "$(") || strings.HasPrefix(script, "`")
 	case cmdline.In(call.Name, "python python3 perl ruby node php"):

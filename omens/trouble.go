@@ -2,6 +2,7 @@ package omens
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -80,7 +81,7 @@ func answered(c Command, calls []*cmdline.Call) bool {
 func complains(output []string, calls []*cmdline.Call) bool {
 	return slices.ContainsFunc(output, func(line string) bool {
 		name, _, found := strings.Cut(strings.TrimPrefix(line, "-"), ": ")
-		return found && name != "which" && (isShellName(name) || isCalled(name, calls))
+		return found && name != "which" && (isShellName(name) || isCalled(name, calls) || path.IsAbs(name) && isCalled(path.Base(name), calls))
 	})
 }
 
@@ -100,7 +101,8 @@ func survived(c Command, call *cmdline.Call, calls []*cmdline.Call) bool {
 
 var notACommand = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)command not found: (\S+)|(\S+): (?:command )?not found|command '(\S+)' not found|` +
-		`(?:unknown|no such|unrecognized) (?:sub)?command:? ["'‘` + "`" + `]?([\w.-]+)|'(\S+)' is not a \w+ command|(\S+): unknown command`)
+		`(?:unknown|no such|unrecognized) (?:sub)?command:? ["'‘` + "`" + `]?([\w.-]+)|'(\S+)' is not a \w+ command|(\S+): unknown command|` +
+		"the term '(\\S+)' is not recognized|command `(\\S+)` not found")
 })
 
 // mistyped returns the word of the line that is no command or subcommand.
@@ -116,7 +118,7 @@ func mistyped(c Command, calls []*cmdline.Call) string {
 			verb, _ := call.Subcommand(globalValued)
 			return verb == word && match[2] == ""
 		})
-		if subcommand || isCalled(word, calls) && (c.Status == notFound || strings.HasPrefix(line, "sudo:")) {
+		if subcommand || isCalled(word, calls) && (c.Status == notFound || strings.HasPrefix(line, "sudo:") || strings.Contains(line, "╰─")) {
 			return word
 		}
 	}

@@ -50,7 +50,8 @@ func (c *Call) unwrap(words []string) bool {
 		if c.Name != "" {
 			c.Via = append(slices.Clone(c.Via), c.Name)
 		}
-		c.Path = strings.TrimPrefix(words[0], `\`)
+		// A backslash asks for no alias, and in nushell a caret for no builtin.
+		c.Path = strings.TrimPrefix(strings.TrimPrefix(words[0], `\`), "^")
 		c.Name, c.Args = path.Base(c.Path), words[1:]
 		c.Conditional = c.Conditional || c.Name == "and" || c.Name == "or"
 		c.Doubtful = c.Doubtful || c.Name == "or"
@@ -121,7 +122,7 @@ func (c *Call) Host() string {
 }
 
 // IsShell reports whether the program is a shell.
-func (c *Call) IsShell() bool { return In(c.Name, "sh bash zsh dash ksh fish ash") }
+func (c *Call) IsShell() bool { return In(c.Name, "sh bash zsh dash ksh fish ash pwsh nu") }
 
 // Has reports whether any of the space-separated flags is given. A short flag
 // also counts inside a cluster, and a long one with "=value".
