@@ -15,7 +15,7 @@ import (
 )
 
 // patience is only ever used up by a test that is failing.
-const patience = 30 * time.Second
+const patience = 12 * time.Second
 
 var binary, raceLog string
 
@@ -215,15 +215,46 @@ func ghostOf(t testing.TB, proxy int) int {
 
 // everyShell runs a test with bash, zsh and fish, and with each path in POSSESSED_TEST_SHELLS.
 func everyShell(t *testing.T, test func(t *testing.T, h *home, name string)) {
+	inShells(t, "bash zsh fish", test)
+}
+
+// allShells adds those that share little syntax with bash, or have no line editor.
+func allShells(t *testing.T, test func(t *testing.T, h *home, name string)) {
+	inShells(t, "pwsh nu bash zsh fish dash", test)
+}
+
+// everyEditor is allShells without dash.
+func everyEditor(t *testing.T, test func(t *testing.T, h *home, name string)) {
+	inShells(t, "pwsh nu bash zsh fish", test)
+}
+
+func inShells(t *testing.T, names string, test func(t *testing.T, h *home, name string)) {
 	t.Parallel()
-	for _, shell := range append([]string{"bash", "zsh", "fish"}, filepath.SplitList(os.Getenv("POSSESSED_TEST_SHELLS"))...) {
+	for _, shell := range append(strings.Fields(names), filepath.SplitList(os.Getenv("POSSESSED_TEST_SHELLS"))...) {
 		t.Run(filepath.Base(shell), func(t *testing.T) {
 			t.Parallel()
-			h := newHome(t)
-			h.set("SHELL", need(t, shell))
-			test(t, h, filepath.Base(shell))
+			test(t, shellHome(t, shell), filepath.Base(shell))
 		})
 	}
+}
+
+func shellHome(t *testing.T, shell string) *home {
+	h := newHome(t)
+	h.set("SHELL", need(t, shell))
+	switch shell {
+	case "pwsh":
+		h.set("POWERSHELL_TELEMETRY_OPTOUT", "1")
+		h.set("POWERSHELL_UPDATECHECK", "Off")
+		h.set("DOTNET_TieredPGO", "0")
+		h.add(startUpFile[shell], "function prompt { 'ask> ' }; Set-PSReadLineOption -PredictionSource None -EditMode Emacs")
+	case "nu":
+		h.add(startUpFile[shell], `$env.config.show_banner = false; $env.config.show_hints = false
+$env.PROMPT_COMMAND = ''; $env.PROMPT_INDICATOR = 'ask> '; $env.PROMPT_COMMAND_RIGHT = ''`)
+	case "dash":
+		h.set("ENV", "$HOME/"+startUpFile[shell])
+		h.add(startUpFile[shell], "PS1='ask> '")
+	}
+	return h
 }
 
 func bashHome(t *testing.T) *home {
@@ -233,4 +264,7 @@ func bashHome(t *testing.T) *home {
 	return h
 }
 
-var startUpFile = map[string]string{"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish"}
+var startUpFile = map[string]string{
+	"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish", "dash": ".shrc",
+	"pwsh": ".config/powershell/Microsoft.PowerShell_profile.ps1", "nu": ".config/nushell/config.nu",
+}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"regexp"
@@ -37,7 +38,7 @@ func waitAsked(t testing.TB, server *fakeollama.Server, n int) []string {
 }
 
 func TestTheBuiltInVoiceNamesTheFocus(t *testing.T) {
-	everyShell(t, func(t *testing.T, h *home, _ string) {
+	allShells(t, func(t *testing.T, h *home, _ string) {
 		h.write("attic/x", "")
 		p := h.open()
 		for _, step := range [][2]string{
@@ -58,7 +59,7 @@ func TestTheBuiltInVoiceNamesTheFocus(t *testing.T) {
 }
 
 func TestTypingGoesOnWhileTheWhisperIsAwaitedAndTyped(t *testing.T) {
-	everyShell(t, func(t *testing.T, h *home, _ string) {
+	everyEditor(t, func(t *testing.T, h *home, _ string) {
 		h.write(configFile, "patience = '1m'")
 		_, gate := h.withGatedModel()
 		// At the bottom of the screen, with input that wraps and a cursor in the middle of it.
@@ -81,7 +82,7 @@ func TestTypingGoesOnWhileTheWhisperIsAwaitedAndTyped(t *testing.T) {
 }
 
 func TestTheNextCommandCancelsTheRequestAndRemovesTheRow(t *testing.T) {
-	everyShell(t, func(t *testing.T, h *home, _ string) {
+	allShells(t, func(t *testing.T, h *home, _ string) {
 		server, _ := h.withGatedModel()
 		p := h.open()
 		p.run("echo one")
@@ -93,7 +94,7 @@ func TestTheNextCommandCancelsTheRequestAndRemovesTheRow(t *testing.T) {
 }
 
 func TestAWhisperThatIsInterruptedIsFinishedAtOnce(t *testing.T) {
-	everyShell(t, func(t *testing.T, h *home, _ string) {
+	allShells(t, func(t *testing.T, h *home, _ string) {
 		h.write(configFile, "patience = '1m'")
 		h.withModel()
 		p := h.open()
@@ -143,12 +144,15 @@ func TestRowsThatAreGoneAreNotPaintedOn(t *testing.T) {
 }
 
 func TestATwoLinePromptAndANarrowWindow(t *testing.T) {
-	everyShell(t, func(t *testing.T, h *home, name string) {
+	allShells(t, func(t *testing.T, h *home, name string) {
 		h.withModel()
 		h.add(startUpFile[name], map[string]string{
 			"bash": `PS1='\[\e[32m\]top\[\e[m\]\nask> '`,
 			"zsh":  `PS1=$'%F{green}top%f\nask> '`,
 			"fish": `function fish_prompt; printf 'top\nask> '; end`,
+			"pwsh": "function prompt { \"top`nask> \" }",
+			"nu":   `$env.PROMPT_COMMAND = "top\n"`,
+			"dash": "PS1='top\nask> '",
 		}[name])
 		p := h.openSized(20, 20)
 		p.run("echo hi")
@@ -183,7 +187,7 @@ func TestJobControlAndInterrupts(t *testing.T) {
 }
 
 func TestFullScreenProgramsWorkAndAreNotRead(t *testing.T) {
-	everyShell(t, func(t *testing.T, h *home, _ string) {
+	allShells(t, func(t *testing.T, h *home, _ string) {
 		need(t, "vim")
 		need(t, "less")
 		server := h.withModel()
@@ -233,10 +237,10 @@ func TestCompletionHistoryPasteResizeAndFolder(t *testing.T) {
 }
 
 func TestWhatIsLearnedOfEachCommand(t *testing.T) {
-	everyShell(t, func(t *testing.T, h *home, name string) {
+	allShells(t, func(t *testing.T, h *home, name string) {
 		h.write("bar", `printf 'working 10%%\r\033[K\033[31merror: the boiler is cold\033[m'; exit 3`)
 		h.write("a/x", "")
-		h.add(startUpFile[name], "alias scrap='rm -f'")
+		h.add(startUpFile[name], cmp.Or(map[string]string{"pwsh": "Set-Alias scrap Remove-Item", "nu": "alias scrap = rm -f"}[name], "alias scrap='rm -f'"))
 		p := h.open()
 		for _, line := range []string{"sh bar", "sh bar", "", "sh bar", "cd a", "scrap x", `echo "rm -rf y"`, "grep zz ../bar"} {
 			p.run(line)
