@@ -28,6 +28,7 @@ func (p *proxy) pumpInput() {
 			p.lost <- struct{}{}
 			return
 		}
+		p.watcher.listen(buffer[:n])
 		editor.writing.Lock()
 		pressed := editor.pressed(buffer[:n])
 		keys, notice := p.route(pressed)

@@ -90,9 +90,13 @@ func (r *Rows) Play(frames []Frame) {
 	})
 }
 
-// Spare gives back the last row, which no frame will use.
+// Spare gives back the last row, which no frame will use. In PowerShell and nushell,
+// whose prompts must not move, no row is deleted until the next command starts.
 func (r *Rows) Spare() {
 	r.change(func() {
+		if r.w.pinned() {
+			return
+		}
 		if r.spare++; r.paintable() {
 			r.deleteSpare()
 		}
@@ -152,6 +156,8 @@ func (r *Rows) step() {
 		if r.retries++; r.retries > maxRetries {
 			return
 		}
+	case len(r.frames) == 0 && r.w.pinned():
+		r.retries = 0
 	case len(r.frames) == 0:
 		r.settle()
 		return
