@@ -15,6 +15,7 @@ type bashLine struct {
 	active bool
 	input  *screen.Position // where the edit line starts
 	prompt string           // what stood before it on that row
+	aside  string           // what stood after it: a right-hand prompt
 	next   int              // the number that the next stored command gets
 	stored int              // the number that the running command got; 0 if it got none
 	echo   []string
@@ -35,14 +36,26 @@ func (b *bashLine) prompted(number int, s *screen.Screen) {
 	b.next = max(b.next, number)
 	if s != nil {
 		b.input = new(s.Next())
-		b.prompt = s.Before(*b.input)
+		b.prompt, b.aside = s.Before(*b.input), ""
+		if rest, _ := s.LinesFrom(*b.input); len(rest) > 0 && strings.HasPrefix(rest[0], "  ") {
+			b.aside = " " + strings.TrimSpace(rest[0])
+		}
 	}
+}
+
+// shown returns the rows of the edit line.
+func (b *bashLine) shown(s *screen.Screen) []string {
+	lines, _ := s.LinesFrom(*b.input)
+	if len(lines) > 0 {
+		lines[0] = strings.TrimRight(strings.TrimSuffix(lines[0], b.aside), " ")
+	}
+	return lines
 }
 
 func (b *bashLine) started(number int, s *screen.Screen) {
 	// Where readline scrolls a long line sideways, it writes over the prompt, and the line's start is gone.
 	if b.starts++; b.starts == 1 && s != nil && b.input != nil && s.Before(*b.input) == b.prompt {
-		b.echo, _ = s.LinesFrom(*b.input)
+		b.echo = b.shown(s)
 	}
 	b.stored = 0
 	if number == b.next {

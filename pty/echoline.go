@@ -31,8 +31,7 @@ func (w *watcher) echoed() {
 	if w.screen == nil {
 		return
 	}
-	typed := w.entered()
-	shown, _ := w.screen.LinesFrom(*w.bash.input)
+	typed, shown := w.entered(), w.bash.shown(w.screen)
 	line := strings.Join(typed[:min(len(typed), len(shown))], "\n")
 	if len(typed) >= len(shown) && cmdline.Unfinished(line) {
 		return

@@ -38,21 +38,24 @@ func waitAsked(t testing.TB, server *fakeollama.Server, n int) []string {
 }
 
 func TestTheBuiltInVoiceNamesTheFocus(t *testing.T) {
-	allShells(t, func(t *testing.T, h *home, _ string) {
+	allShells(t, func(t *testing.T, h *home, name string) {
 		h.write("attic/x", "")
 		p := h.open()
-		for _, step := range [][2]string{
+		// Where the prompt must not move, the row kept for a remedy stays until the next command.
+		spare := map[string]string{"pwsh": `\n?`, "nu": `\n?`}[name]
+		for _, step := range [][3]string{
 			{"rm -rf attic", "attic"},
-			{"cat nothing", "no such file or directory"},
-			{"gti status", "gti"},
+			{"cat nothing", "no such file or directory", spare},
+			{"gti status", "gti", spare},
 			{"printf unfinished", "unfinished"},
 		} {
-			if said := p.whisper(step[0]); !strings.Contains(said, step[1]) || said == step[1] {
+			p.run(step[0])
+			if said := p.wait(`\n((?:[^t\n]|t[^r]|tr[^y]).*)\n` + step[2] + `ask>$`)[1]; !strings.Contains(said, step[1]) || said == step[1] {
 				t.Errorf("after %s the ghost said %q", step[0], said)
 			}
 		}
 		p.wait(`(?m)^ask> printf unfinished\nunfinished.?\n.*unfinished.*\nask>$`)
-		if !regexp.MustCompile(`\x1b\[3m\x1b\[38;5;135m[^\x1b]*attic`).MatchString(p.styled()) {
+		if !regexp.MustCompile(`[[;]3m\x1b\[38;5;135m(\x1b\[49m)?[^\x1b]*attic`).MatchString(p.styled()) {
 			t.Errorf("no purple italics in %q", p.styled())
 		}
 	})
@@ -64,7 +67,7 @@ func TestTypingGoesOnWhileTheWhisperIsAwaitedAndTyped(t *testing.T) {
 		_, gate := h.withGatedModel()
 		// At the bottom of the screen, with input that wraps and a cursor in the middle of it.
 		p := h.openSized(80, 12)
-		p.run("seq 30")
+		p.run("sh -c 'seq 30'")
 		long := strings.Repeat("abcdefghij", 9)
 		p.typeText("echo " + long)
 		p.keys("Left", "Left")
@@ -130,9 +133,15 @@ func TestRowsThatAreGoneAreNotPaintedOn(t *testing.T) {
 		for n := 101; n <= 130; n++ {
 			p.wait(fmt.Sprintf(`\n%d\n`, n))
 		}
+	})
+}
 
+func TestCtrlLWhileAWhisperIsAwaited(t *testing.T) {
+	everyEditor(t, func(t *testing.T, h *home, _ string) {
+		server, gate := h.withGatedModel()
+		p := h.openSized(80, 10)
 		p.run("echo again")
-		waitAsked(t, server, 2)
+		waitAsked(t, server, 1)
 		p.keys("C-l")
 		eventually(t, func() bool { return p.number("#{cursor_y}") == 0 }, p.screen)
 		gate <- struct{}{}
@@ -140,6 +149,9 @@ func TestRowsThatAreGoneAreNotPaintedOn(t *testing.T) {
 		p.enter(" :haunt")
 		p.wait(`ask>  :haunt\nhaunt 1: wry\nask>$`)
 		p.lacks("cellar")
+		gate <- struct{}{}
+		p.run("echo after")
+		p.wait(`\nafter\n` + modelRow + `\nask>$`)
 	})
 }
 

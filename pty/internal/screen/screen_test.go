@@ -68,6 +68,41 @@ func TestWhenTheCursorCannotBeBorrowed(t *testing.T) {
 	}
 }
 
+func TestAbsoluteMovesAreFollowedOnceTheOriginIsKnown(t *testing.T) {
+	for _, c := range []struct {
+		reply, then string
+		want        Position
+		disturbed   bool
+	}{
+		{"a\x1b[A\x1b[5;3Rb", "\x1b[6;4H", Position{2, 3}, false},
+		{"\x1b[10;3R", "\x1b[10;1H\n\n\x1b[8;1H", Position{1, 0}, false},
+		{"\x1b[10;3R", "\x1b7\r\n\x1b8", Position{2, 2}, false},
+		{"\x1b[9;3R", "\x1b[99B", Position{2, 2}, false},
+		{"\x1b[5;3R", "\x1b[1;1H", Position{}, true},
+		{"\x1b[1;2R", "\x1b[1;1H", Position{}, true}, // Shift+F3
+		{"\x1b[11;3R", "\x1b[10;1H", Position{}, true},
+	} {
+		s := fed(20, "\r\n$ \x1b[6n")
+		reply, _ := LastReply([]byte(c.reply))
+		s.Locate(reply, 10)
+		if s.Feed([]byte(c.then)); s.Disturbed() != c.disturbed || !c.disturbed && s.Cursor() != c.want {
+			t.Errorf("%q then %q: at %v, disturbed: %v", c.reply, c.then, s.Cursor(), s.Disturbed())
+		}
+	}
+}
+
+func FuzzALocatedCursorStaysOnTheScreen(f *testing.F) {
+	f.Add("\n\x1b[6n", []byte("\x1b[9;1R"), "\x1b7\x1b[10H\n\x1b8")
+	f.Fuzz(func(t *testing.T, before string, input []byte, after string) {
+		s := fed(20, before)
+		if reply, found := LastReply(input); found {
+			s.Locate(reply, 10)
+		}
+		s.Feed([]byte(after))
+		checkSound(t, s, 20)
+	})
+}
+
 func TestFindWord(t *testing.T) {
 	at, pen, found := fed(40, "/home/ann anna\r\n\x1b[1m\x1b[0m\x1b[38:5:2m\x1b[4mann@box").FindWord("ann")
 	if !found || at != (Position{1, 0}) || pen != "\x1b[0m\x1b[38:5:2m\x1b[4m" {
