@@ -50,7 +50,12 @@ func (p *proxy) route(keys []byte) (forShell []byte, notice string) {
 			forShell = keys
 		}
 	}()
-	return p.watcher.door.Keys(keys, p.watcher.typeahead.line)
+	replies := p.watcher.shellsReplies(keys)
+	if replies == len(keys) {
+		return keys, ""
+	}
+	forShell, notice = p.watcher.door.Keys(keys[replies:], p.watcher.typeahead.line)
+	return append(keys[:replies:replies], forShell...), notice
 }
 
 // pumpOutput copies the shell's output to the terminal, through the watcher.

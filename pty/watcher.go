@@ -29,12 +29,6 @@ const (
 	headStart = 2 * time.Millisecond
 )
 
-// What a hook may say of its shell's line editor.
-const (
-	absoluteEditor = "absolute" // it asks the terminal which row the prompt is on, and goes back there
-	noEditor       = "none"     // the terminal does the editing
-)
-
 // A display is what the watcher needs of the two terminals.
 type display interface {
 	show(p []byte) error
@@ -61,6 +55,7 @@ type watcher struct {
 	events    chan event
 	lag       time.Duration                // from an event to its delivery
 	reply     atomic.Pointer[screen.Reply] // the latest, until it is used
+	editing   atomic.Bool                  // the real shell is at its prompt
 	door      *tenant.Door                 // may be nil
 
 	mu     sync.Mutex
@@ -112,6 +107,7 @@ func (w *watcher) guarded(work func()) {
 	defer func() {
 		if recover() != nil {
 			w.broken, w.out = true, w.out[:before]
+			w.editing.Store(false)
 		}
 	}()
 	work()
@@ -161,16 +157,6 @@ func (w *watcher) Text(p []byte) {
 	w.text(p)
 }
 
-// listen picks the terminal's answers out of the keys. It takes no lock, so a stalled screen does not hold keys up.
-func (w *watcher) listen(keys []byte) {
-	if reply, found := screen.LastReply(keys); found {
-		w.reply.Store(&reply)
-	}
-}
-
-// pinned reports whether the prompt must stay on its row of the display.
-func (w *watcher) pinned() bool { return w.editor == absoluteEditor }
-
 func (w *watcher) text(p []byte) {
 	w.guarded(func() {
 		if reply := w.reply.Swap(nil); reply != nil && w.screen != nil && w.pinned() {
@@ -211,6 +197,7 @@ func (w *watcher) Mark(m marker.Mark) {
 				w.tail = w.tail.Sequel()
 			}
 		case marker.Prompt:
+			w.editing.Store(true)
 			w.prompt(m.Number)
 		}
 	})
@@ -231,6 +218,7 @@ func (w *watcher) newRun(line string) *run {
 }
 
 func (w *watcher) begin(started *run) {
+	w.editing.Store(false)
 	if w.run = started; w.typeahead.started(started.Line) {
 		started.Line = ""
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // patience is only ever used up by a test that is failing.
-const patience = 12 * time.Second
+const patience = 30 * time.Second
 
 var binary, raceLog string
 

@@ -117,6 +117,7 @@ func TestPowerShellsOwnErrorsAndAPromptThatIsReplaced(t *testing.T) {
 	h.write("attic", "")
 	p := h.open()
 	p.run("sh -c 'exit 7'")
+	p.run("Import-Module PSReadLine; . $PROFILE")
 	p.run("del absent")
 	p.run("del attic; $old = $function:prompt; function prompt { Write-Host -NoNewline '(env) '; & $old }")
 	p.wait(`old }\n\(env\) ask>$`)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"possessed/internal/fakeollama"
 )
@@ -300,10 +301,12 @@ func TestAtLevelThreeTheNameTurnsIntoWe(t *testing.T) {
 			"bash": `PS1='keeper@box ask> '`, "zsh": `PS1='keeper@box ask> '`, "fish": `function fish_prompt; printf 'keeper@box ask> '; end`,
 		}[name])
 		p := h.open("--haunt", "3")
-		polls := 0
+		// The name changes at one prompt in three, half a second after the whisper.
+		var again time.Time
 		p.until("we", func(screen string) bool {
-			if polls++; polls%40 == 1 && !strings.HasSuffix(screen, "we@box ask>") {
-				p.run("true")
+			if time.Now().After(again) && !strings.HasSuffix(screen, "we@box ask>") {
+				p.whisper("true")
+				again = time.Now().Add(700 * time.Millisecond)
 			}
 			return strings.HasSuffix(p.screen(), "\n    we@box ask>")
 		})

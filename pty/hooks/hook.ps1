@@ -1,7 +1,7 @@
 # Read by PowerShell after the user's profiles. The lines that set
 # $__possessed_{prefix,pipe,bin} are put in front of this file.
 
-$global:__possessed_state = @{ Count = 0; Prompted = $false; Prompt = $null; Error = $null; Entry = 0 }
+$global:__possessed_state = @{ Count = 0; Prompted = $false; Prompt = $null; Read = $null; Error = $null; Entry = 0 }
 $env:POSSESSED_STARTING = $null
 
 # Writes a report, then its marker. The marker goes through Console, which then
@@ -52,7 +52,8 @@ function global:__possessed_prompt([bool] $Succeeded, [bool] $Late) {
     $fields.Add('editor=absolute')
     $fields.Add("status=$(__possessed_status $Succeeded)")
     $fields.Add('dir=' + $ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath)
-    if ($Late) { $fields.Add('late=1') }
+    $edited = __possessed_wrap_editor $false
+    if ($Late -or -not $edited) { $fields.Add('late=1') }
     foreach ($pair in [Environment]::GetEnvironmentVariables().GetEnumerator()) { $fields.Add('env=' + $pair.Key + '=' + $pair.Value) }
     foreach ($alias in $ExecutionContext.InvokeCommand.GetCommands('*', 'Alias', $true)) {
         if (-not $global:__possessed_own.Contains($alias.Name + '=' + $alias.Definition)) {
@@ -61,6 +62,8 @@ function global:__possessed_prompt([bool] $Succeeded, [bool] $Late) {
         }
     }
     __possessed_send P $fields
+    # With no editor to say when a command starts, the rest counts as one long command.
+    if (-not $edited) { __possessed_send C 'line=' }
 }
 
 # PowerShell's own aliases, such as cd, are left as typed.
@@ -90,26 +93,34 @@ function global:__possessed_wrap {
 }
 __possessed_wrap
 
-if ($ExecutionContext.InvokeCommand.GetCommand('PSConsoleHostReadLine', 'Function')) {
-    $global:__possessed_read = $function:PSConsoleHostReadLine
-    function global:PSConsoleHostReadLine {
-        $__possessed_succeeded = $?
-        try {
-            # A command has replaced the prompt.
-            if (-not $global:__possessed_state.Prompted) { __possessed_prompt $__possessed_succeeded $true }
-            __possessed_wrap
-        }
-        catch { $global:Error.RemoveAt(0) }
-        try {
-            if (-not $__possessed_succeeded) { Write-Error '' -ErrorAction Ignore }
-            $__possessed_line = & $global:__possessed_read
-        }
-        finally { $global:__possessed_state.Prompted = $false }
-        try {
-            $global:__possessed_state.Error = __possessed_newest_error
-            if ($__possessed_line) { __possessed_send C "line=$__possessed_line" }
-        }
-        catch { $global:Error.RemoveAt(0) }
-        $__possessed_line
+# Importing PSReadLine again puts its own function back. Any other that is not ours may call ours.
+function global:__possessed_wrap_editor([bool] $Whoever) {
+    $editor = $ExecutionContext.InvokeCommand.GetCommand('PSConsoleHostReadLine', 'Function')
+    if ($editor -and ($Whoever -or $editor.ModuleName -eq 'PSReadLine')) {
+        $global:__possessed_state.Read = $editor.ScriptBlock
+        $function:global:PSConsoleHostReadLine = $function:__possessed_read
     }
+    [bool] $editor
 }
+
+function global:__possessed_read {
+    $__possessed_succeeded = $?
+    try {
+        # A command has replaced the prompt.
+        if (-not $global:__possessed_state.Prompted) { __possessed_prompt $__possessed_succeeded $true }
+        __possessed_wrap
+    }
+    catch { $global:Error.RemoveAt(0) }
+    try {
+        if (-not $__possessed_succeeded) { Write-Error '' -ErrorAction Ignore }
+        $__possessed_line = & $global:__possessed_state.Read
+    }
+    finally { $global:__possessed_state.Prompted = $false }
+    try {
+        $global:__possessed_state.Error = __possessed_newest_error
+        if ($__possessed_line) { __possessed_send C "line=$__possessed_line" }
+    }
+    catch { $global:Error.RemoveAt(0) }
+    $__possessed_line
+}
+$null = __possessed_wrap_editor $true
