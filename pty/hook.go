@@ -92,11 +92,11 @@ func (l *launch) hookFish() error {
 }
 
 func (l *launch) hookPowerShell() error {
-	file, args := filepath.Join(l.Dir, "hook.ps1"), []string{l.Path}
-	if l.login() {
-		args = append(args, "-Login") // which counts only in first place
+	file, login := filepath.Join(l.Dir, "hook.ps1"), l.login()
+	if l.Args = []string{l.Path}; login {
+		l.Args = append(l.Args, "-Login") // which counts only in first place
 	}
-	l.Args = append(args, "-NoExit", "-Command", ". "+quotePowerShell(file))
+	l.Args = append(l.Args, "-NoExit", "-Command", ". "+quotePowerShell(file))
 	return l.write(file, "hook.ps1", "$global:__possessed_%s = %s\n", quotePowerShell)
 }
 

@@ -305,7 +305,8 @@ func TestAtLevelThreeTheNameTurnsIntoWe(t *testing.T) {
 		var again time.Time
 		p.until("we", func(screen string) bool {
 			if time.Now().After(again) && !strings.HasSuffix(screen, "we@box ask>") {
-				p.whisper("true")
+				p.run("true")
+				p.wait(`\n.+\n.+@box ask>$`)
 				again = time.Now().Add(700 * time.Millisecond)
 			}
 			return strings.HasSuffix(p.screen(), "\n    we@box ask>")

@@ -1,7 +1,7 @@
 # Read by PowerShell after the user's profiles. The lines that set
 # $__possessed_{prefix,pipe,bin} are put in front of this file.
 
-$global:__possessed_state = @{ Count = 0; Prompted = $false; Prompt = $null; Read = $null; Error = $null; Entry = 0 }
+$global:__possessed_state = @{ Count = 0; Prompted = $false; Prompt = $null; Error = $null; Entry = 0 }
 $env:POSSESSED_STARTING = $null
 
 # Writes a report, then its marker. The marker goes through Console, which then
@@ -52,7 +52,7 @@ function global:__possessed_prompt([bool] $Succeeded, [bool] $Late) {
     $fields.Add('editor=absolute')
     $fields.Add("status=$(__possessed_status $Succeeded)")
     $fields.Add('dir=' + $ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath)
-    $edited = __possessed_wrap_editor $false
+    $edited = $null -ne $ExecutionContext.InvokeCommand.GetCommand('PSConsoleHostReadLine', 'Function')
     if ($Late -or -not $edited) { $fields.Add('late=1') }
     foreach ($pair in [Environment]::GetEnvironmentVariables().GetEnumerator()) { $fields.Add('env=' + $pair.Key + '=' + $pair.Value) }
     foreach ($alias in $ExecutionContext.InvokeCommand.GetCommands('*', 'Alias', $true)) {
@@ -93,16 +93,6 @@ function global:__possessed_wrap {
 }
 __possessed_wrap
 
-# Importing PSReadLine again puts its own function back. Any other that is not ours may call ours.
-function global:__possessed_wrap_editor([bool] $Whoever) {
-    $editor = $ExecutionContext.InvokeCommand.GetCommand('PSConsoleHostReadLine', 'Function')
-    if ($editor -and ($Whoever -or $editor.ModuleName -eq 'PSReadLine')) {
-        $global:__possessed_state.Read = $editor.ScriptBlock
-        $function:global:PSConsoleHostReadLine = $function:__possessed_read
-    }
-    [bool] $editor
-}
-
 function global:__possessed_read {
     $__possessed_succeeded = $?
     try {
@@ -113,7 +103,7 @@ function global:__possessed_read {
     catch { $global:Error.RemoveAt(0) }
     try {
         if (-not $__possessed_succeeded) { Write-Error '' -ErrorAction Ignore }
-        $__possessed_line = & $global:__possessed_state.Read
+        $__possessed_line = & $function:PSConsoleHostReadLine
     }
     finally { $global:__possessed_state.Prompted = $false }
     try {
@@ -123,4 +113,6 @@ function global:__possessed_read {
     catch { $global:Error.RemoveAt(0) }
     $__possessed_line
 }
-$null = __possessed_wrap_editor $true
+
+# An alias is found before the function, and outlasts a profile that imports PSReadLine again.
+Set-Alias PSConsoleHostReadLine __possessed_read -Scope Global -WhatIf:$false -Confirm:$false
