@@ -46,7 +46,7 @@ var wording = sync.OnceValue(func() phrases {
 		command: newPhrase("command|operation|choice|object|token|action|verb|task|phase|mode|arg",
 			bad+`[ \w-]{0,16}(?:command|operation|choice|object|token|action|verb|task|phase|mode|argument)|(?:command|object|task).*(?:unknown|not (?:found|defined|recogni))`),
 		noCommand: newPhrase("unknown command|unknown subcommand|invalid command|invalid subcommand|need an action|eusage", ``),
-		program:   newPhrase("not found|unknown command|no such file", ``),
+		program:   newPhrase("not found|unknown command|no such file|not recognized as a name", ``),
 		absent: newPhrase("no such|unknown command|not exist|n't exist|not find|n't find|not found|did not match|enoent|not open|n't open|unable to|not in the working|no matches|"+
 			"can't cd|nonexistent|not read|n't read|not access|not stat|not a directory|failed to open|name not matched|cannot create|failure writing|no branch named", ``),
 		folder: newPhrase("is a directory|omitting directory|skipping directory|-r not specified", ``),
