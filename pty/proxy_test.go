@@ -49,8 +49,17 @@ func (s *saboteur) Prompted(p Prompt) {
 // outerSize is asked before each frame.
 func (s *saboteur) outerSize() unix.Winsize { s.at("painting"); return s.display.outerSize() }
 
+// show panics once it has shown the first command, outside the watcher's own guard.
+func (s *saboteur) show(p []byte) error {
+	err := s.display.show(p)
+	if bytes.Contains(p, []byte("=")) {
+		s.at("forwarding")
+	}
+	return err
+}
+
 func TestAPanicLeavesTheShellRunning(t *testing.T) {
-	for _, place := range []string{"making room", "a prompt", "a command's start", "painting", "tracking"} {
+	for _, place := range []string{"making room", "a prompt", "a command's start", "painting", "tracking", "forwarding"} {
 		t.Run(place, func(t *testing.T) {
 			master, slave, err := ptmx.Open()
 			must(t, err)

@@ -80,8 +80,9 @@ type Guest interface {
 // signal's number if a signal ended it. The terminal is restored in every case.
 // An error means that the shell was not started.
 //
-// While it runs, Run handles the process's signals, and its working directory
-// follows the shell's, so that a terminal's new tab opens in the right place.
+// Once the shell has started, the process is given over to it: its signals stay
+// caught, the descriptors that it inherited are the shell's alone, and its working
+// directory follows the shell's, so that a terminal's new tab opens in the right place.
 func Run(shell Shell, guest Guest) (status int, err error) {
 	p, err := start(shell, guest)
 	if err != nil {

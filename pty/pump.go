@@ -28,14 +28,9 @@ func (p *proxy) pumpInput() {
 			p.lost <- struct{}{}
 			return
 		}
-		p.watcher.listen(buffer[:n])
+		shielded(func() { p.watcher.listen(buffer[:n]) })
 		editor.writing.Lock()
-		pressed := editor.pressed(buffer[:n])
-		keys, notice := p.route(pressed)
-		p.watcher.typeahead.note(pressed)
-		if notice != "" {
-			_ = p.watcher.locked(func() { p.watcher.say(notice) })
-		}
+		keys := p.route(buffer[:n])
 		err = editor.send(keys)
 		if editor.writing.Unlock(); err != nil {
 			return
@@ -43,19 +38,36 @@ func (p *proxy) pumpInput() {
 	}
 }
 
-// route returns the keys that are the shell's: all of them, if deciding that panics.
-func (p *proxy) route(keys []byte) (forShell []byte, notice string) {
-	defer func() {
-		if recover() != nil {
-			forShell = keys
+// route returns the keys that are the shell's. A step that panics leaves them as they are.
+func (p *proxy) route(keys []byte) []byte {
+	w, notice := p.watcher, ""
+	shielded(func() { keys = w.typeahead.editor.pressed(keys) })
+	pressed := keys
+	shielded(func() {
+		if replies := w.shellsReplies(pressed); replies < len(pressed) {
+			var rest []byte
+			rest, notice = w.door.Keys(pressed[replies:], w.typeahead.line)
+			keys = append(pressed[:replies:replies], rest...)
 		}
-	}()
-	replies := p.watcher.shellsReplies(keys)
-	if replies == len(keys) {
-		return keys, ""
+	})
+	shielded(func() { w.typeahead.note(pressed) })
+	if notice != "" {
+		shielded(func() { _ = w.locked(func() { w.say(notice) }) })
 	}
-	forShell, notice = p.watcher.door.Keys(keys[replies:], p.watcher.typeahead.line)
-	return append(keys[:replies:replies], forShell...), notice
+	return keys
+}
+
+// pass hands output to the watcher. A panic that its own guard does not cover costs these bytes at most.
+func (p *proxy) pass(output []byte) (err error) {
+	shielded(func() { p.watcher.typeahead.editor.heard(output) })
+	shielded(func() { err = p.watcher.forward(output) })
+	return err
+}
+
+// shielded runs work that may fail, but must not take the shell with it.
+func shielded(work func()) {
+	defer func() { _ = recover() }()
+	work()
 }
 
 // pumpOutput copies the shell's output to the terminal, through the watcher.
@@ -80,14 +92,13 @@ func (p *proxy) pumpOutput() {
 				p.watcher.flush()
 			}
 		}
-		p.watcher.typeahead.editor.heard(buffer[:max(n, 0)])
-		if err != nil || p.watcher.forward(buffer[:n]) != nil {
+		if err != nil || p.pass(buffer[:n]) != nil {
 			p.lost <- struct{}{}
 			return
 		}
 	}
 	for drained, n := 0, 1; drained < drainLimit && n > 0; drained += n {
-		if n = master.readReady(buffer); p.watcher.forward(buffer[:n]) != nil {
+		if n = master.readReady(buffer); p.pass(buffer[:n]) != nil {
 			return
 		}
 	}
