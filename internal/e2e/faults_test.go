@@ -93,7 +93,7 @@ func TestAfterSIGKILLTheShellAndTheGhostEndToo(t *testing.T) {
 
 // The test is the proxy here, and hangs the ghost by taking none of its replies.
 func TestAGhostThatHangsDoesNotOutliveItsProxy(t *testing.T) {
-	h := bashHome(t)
+	h := newHome(t)
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: filepath.Join(h.tmp, "socket")})
 	check(t, err)
 	socket, err := listener.File()
@@ -109,10 +109,10 @@ func TestAGhostThatHangsDoesNotOutliveItsProxy(t *testing.T) {
 	ghost.Args[0], ghost.ExtraFiles, ghost.Stdout = "possessed-ghost", []*os.File{socket}, replies
 	ghost.Stdin = strings.NewReader(fmt.Sprintf(`{"Prompt": {"Env": {"HOME": %q, "OLLAMA_HOST": %q}}}`, h.dir, h.get("OLLAMA_HOST")))
 	check(t, ghost.Start())
-	defer func() { _ = ghost.Process.Kill() }()
-	waitGone(t, ghost.Process.Pid)
+	t.Parallel() // only now, so that the wait passes while other tests run
+	defer time.AfterFunc(time.Minute, func() { _ = ghost.Process.Kill() }).Stop()
 	if _ = ghost.Wait(); ghost.ProcessState.ExitCode() != 1 {
-		t.Errorf("the ghost ended with %v, so it had not hung", ghost.ProcessState)
+		t.Errorf("the ghost ended with %v", ghost.ProcessState)
 	}
 }
 

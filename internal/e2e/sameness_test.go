@@ -40,7 +40,7 @@ grep -E '^(Umask|Uid|Gid|Groups|SigBlk|SigIgn|Cap|NoNewPrivs|Seccomp|Cpus_allowe
 cat /proc/self/limits /proc/self/oom_score_adj /proc/self/personality /proc/self/cgroup; nice; pwd; pwd -P
 for fd in /proc/$$/fd/*; do echo ${fd##*/} $(readlink $fd | grep -e /real); done | grep /real
 ls /proc/self/fd; stty -g; stty size; test -t 2 && test "$(tty)" = "/dev/$(ps -o tty= -p $$)" && echo on its terminal
-tr '\0' '\n' </proc/$$/environ | grep -av -e ^POSSESSED_ -e ^_= | sed 's|:[^:]*/possessed-[^:]*||' | sort`)
+tr '\0' '\n' </proc/$$/environ | grep -av -e ^POSSESSED_ -e ^_= | sed 's|:[^:]*/possessed-[0-9][^:]*||' | sort`)
 		for _, flags := range [][]string{nil, {"-l"}, {"-c", "sh ~/probe; echo 'ask> '"}} {
 			h.bareAndWrapped("on its terminal", func(program string) string {
 				h.write("seen", "")

@@ -167,5 +167,5 @@ func (g *ghost) leave() {
 		g.reply(wire.Reply{Farewell: styleFor(g.env).paint(g.voice.Farewell(stage))})
 	}
 	g.medium.rest()
-	g.scribe.flush(3 * time.Second)
+	g.scribe.finish()
 }

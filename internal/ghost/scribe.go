@@ -12,6 +12,8 @@ const (
 	// maxUnwritten events are kept while the memory cannot be written.
 	maxUnwritten = 1000
 	writeLimit   = 5 * time.Second
+	// lastTries are made at exit. Nobody waits for them, and many terminals may be closing at once.
+	lastTries = 4
 )
 
 // A scribe writes memories in the background. What cannot be written is tried
@@ -39,6 +41,12 @@ func (s *scribe) write(store *memory.Store, events []memory.Event) {
 	if !s.waiting {
 		s.waiting = true
 		go s.flush(2 * writeLimit)
+	}
+}
+
+func (s *scribe) finish() {
+	for range lastTries {
+		s.flush(writeLimit)
 	}
 }
 

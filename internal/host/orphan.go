@@ -9,7 +9,7 @@ import (
 )
 
 // afterlife is longer than a ghost takes to store its last memories.
-const afterlife = 8 * time.Second
+const afterlife = 25 * time.Second
 
 // EndWithProxy is for the ghost's process. It ends that process some time after
 // the proxy has closed its input, since a ghost that hangs would never notice.
