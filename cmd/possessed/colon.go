@@ -6,20 +6,28 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"possessed/internal/plain"
+	"possessed/internal/settings"
+	"possessed/internal/setup"
+	"possessed/internal/tenant"
 	"possessed/internal/wire"
 )
 
 const colonHelp = `:haunt [0-3]       show or set the level: silent, wry, unsettling, mournful
-:model [NAME]      say which voice speaks and list the models, or swap; none is built-in
+:model [NAME]      say which voice speaks and list the models, or swap;
+                   offers to pull a missing one; none is the built-in voice
 :vibe [FLAGS]      dream of a machine that does not exist; see :vibe --help
-:fix               put the last remedy on the command line, as Tab does right after a failure
-:memories [WORDS]  show the latest memories, or those with these words
-:forget [WORDS]    forget those with these words, or everything
+:fix               put the last remedy on the command line
+:memories [WORDS]  show the latest memories, or those with these words; -n 0 all
+:forget [WORDS]    forget those with these words, or everything; --all unasked
 :help              this
 
+Right after a failure, Tab on an empty line takes the remedy.
 A command that starts with a space is not looked at.
+In the dream, @ai TEXT tells the director, and exit or @exit wakes you.
+If something is amiss run possessed doctor; for the rest, possessed --help.
 `
 
 // colonCommand returns one of the commands that are on PATH in a haunted shell.
@@ -48,9 +56,25 @@ func askGhost(cmd *cobra.Command, args []string) error {
 	if cmd.Name() == ":fix" && socket != "" {
 		socket = wire.FixSocket(socket)
 	}
-	answer, err := wire.Ask(socket, wire.Question{Command: cmd.Name(), Args: args}, 10*time.Second)
+	ask := func() (wire.Answer, error) {
+		return wire.Ask(socket, wire.Question{Command: cmd.Name(), Args: args}, 10*time.Second)
+	}
+	answer, err := ask()
+	if answer.Error != "" && cmd.Name() == ":model" && len(args) == 1 && canAsk(cmd) {
+		guide := setup.Guide{Settings: settings.Load(os.Getenv, settings.Choice{}), In: os.Stdin, Out: os.Stdout}
+		if pulled, failure := guide.Fetch(cmd.Context(), args[0]); failure != nil {
+			return failure
+		} else if pulled {
+			answer, err = ask()
+		}
+	}
 	for _, line := range answer.Lines {
 		fmt.Println(plain.Line(line))
 	}
 	return err
+}
+
+// canAsk reports whether someone is there to answer. In the dream a colon command has no input.
+func canAsk(cmd *cobra.Command) bool {
+	return cmd.InOrStdin() == os.Stdin && term.IsTerminal(0) && term.IsTerminal(1) && tenant.InForeground()
 }

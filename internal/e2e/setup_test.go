@@ -112,3 +112,27 @@ func TestSetupAndDoctorWithARealModel(t *testing.T) {
 	h.expect("", "setup --model "+name, 0, `whisper:\n    \S`, "That was "+name+", in|"+name+" answered, but")
 	h.expect("", "doctor", 0, `^ok +server`, `model +`+name+` (whispered in|answers, but)`)
 }
+
+func TestColonModelOffersThePullButNotInTheDream(t *testing.T) {
+	h := bashHome(t)
+	server := h.library()
+	p := h.open()
+	p.enter(":vibe --backend none")
+	p.wait(`@.*\$$`)
+	p.enter(":model fresh:1b")
+	p.wait(`not installed.*\n.*@.*\$$`)
+	p.enter("exit")
+	p.waitPrompt()
+	p.lacks(`y/N`)
+
+	p.enter(":model fresh:1b")
+	p.wait(`\[y/N\]$`)
+	p.run("n")
+	if server.Pulls() != 0 {
+		t.Error("it pulled unasked")
+	}
+	p.enter(":model fresh:1b")
+	p.wait(`\[y/N\]$`)
+	p.run("y")
+	p.wait(`100%.*\n(.+\n)*voice: fresh:1b\nask>$`)
+}

@@ -14,17 +14,28 @@ import (
 	"possessed/internal/plain"
 )
 
-// ErrDeclined means that the user did not want the download.
-var ErrDeclined = errors.New("nothing was pulled")
+// errDeclined means that the user did not want the download.
+var errDeclined = errors.New("nothing was pulled")
 
-// Offer asks whether to download a model that is not installed, and does so.
-func (g Guide) Offer(ctx context.Context, name string) error {
+// Fetch offers to pull a model if that is all it lacks, and reports whether it did.
+func (g Guide) Fetch(ctx context.Context, name string) (pulled bool, err error) {
+	if _, err := Find(ctx, g.Settings, name); !errors.Is(err, model.ErrMissing) || g.Settings.BaseURL != "" {
+		return false, nil
+	}
+	if err = g.offer(ctx, name); errors.Is(err, errDeclined) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// offer asks whether to download a model that is not installed, and does so.
+func (g Guide) offer(ctx context.Context, name string) error {
 	server, pulls := ghost.Backend(g.Settings, os.Getenv).(model.Ollama)
 	if !pulls {
 		return fmt.Errorf("only Ollama can pull a model: load %q in your server", name)
 	}
 	if !g.Yes && !g.agrees(fmt.Sprintf("%s is not installed. Have Ollama download it? Most models take 1 to 5 GB.", name)) {
-		return fmt.Errorf("%w: answer y, or run possessed setup --yes --model %s", ErrDeclined, name)
+		return fmt.Errorf("%w: answer y, or run possessed setup --yes --model %s", errDeclined, name)
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()

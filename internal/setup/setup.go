@@ -33,7 +33,7 @@ type Guide struct {
 // To have no server is no error unless a model was named: the ghost has a voice of its own.
 func (g Guide) Run(ctx context.Context, named string) error {
 	name, err := g.obtain(ctx, cmp.Or(named, g.Settings.Model))
-	if err != nil && named == "" && (errors.Is(err, model.ErrAbsent) || errors.Is(err, ErrDeclined)) {
+	if err != nil && named == "" && (errors.Is(err, model.ErrAbsent) || errors.Is(err, errDeclined)) {
 		g.say("%v", err)
 		g.say("The ghost has its built-in voice until you run possessed setup again.")
 		err = nil
@@ -59,7 +59,7 @@ func (g Guide) obtain(ctx context.Context, name string) (string, error) {
 	found, err := Find(ctx, g.Settings, name)
 	if errors.Is(err, model.ErrMissing) {
 		g.listOthers(ctx)
-		if err := g.Offer(ctx, name); err != nil {
+		if err := g.offer(ctx, name); err != nil {
 			return settings.NoModel, err
 		}
 		found, err = Find(ctx, g.Settings, name)
