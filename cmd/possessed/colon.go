@@ -25,9 +25,9 @@ const colonHelp = `:haunt [0-3]       show or set the level: silent, wry, unsett
 :help              this
 
 Right after a failure, Tab on an empty line takes the remedy.
-A command that starts with a space is not looked at.
 In the dream, @ai TEXT tells the director, and exit or @exit wakes you.
 If something is amiss run possessed doctor; for the rest, possessed --help.
+A command that starts with a space is not looked at.
 `
 
 // colonCommand returns one of the commands that are on PATH in a haunted shell.

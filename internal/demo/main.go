@@ -53,14 +53,14 @@ END
 `
 
 func play(r *recorder) {
-	const whispered = `[.?]\n\$$`
+	const whispered = `[.?)]\n\$$`
 	r.await(`\$$`, time.Second/2)
 	r.enter("possessed", whispered, 1500*time.Millisecond)
 	r.enter("rm -rf build", whispered, 2*time.Second)
-	r.enter("ls --recrusive src", `--recursive.*\n\$$`, 2*time.Second)
+	r.enter("ls --recrusive src", `\(Tab\)\n.*`+whispered, 2*time.Second)
 	r.press("Tab", `\$ ls --recursive src$`, 1200*time.Millisecond)
 	r.press("Enter", `night.c\n.*`+whispered, 1500*time.Millisecond)
 	r.enter(":vibe --backend none", `@.*\$$`, 1500*time.Millisecond)
 	r.enter("cat notes.txt", `[.?]\n.*@.*\$$`, 3*time.Second)
-	r.enter("exit", `\n\$$`, 4*time.Second)
+	r.enter("exit", `AWAKE`, 4*time.Second)
 }

@@ -41,7 +41,8 @@ func animate(frames []frame) string {
 			}
 			s := &showing{markup: markup}
 			if at := slices.IndexFunc(current, func(old *showing) bool { return old.markup == markup }); at >= 0 {
-				s, current = current[at], slices.Delete(current, at, at+1)
+				s = current[at]
+				current = slices.Delete(current, at, at+1)
 			} else {
 				all = append(all, s)
 			}

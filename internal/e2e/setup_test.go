@@ -116,13 +116,11 @@ func TestSetupAndDoctorWithARealModel(t *testing.T) {
 func TestColonModelOffersThePullButNotInTheDream(t *testing.T) {
 	h := bashHome(t)
 	server := h.library()
-	p := h.open()
-	p.enter(":vibe --backend none")
-	p.wait(`@.*\$$`)
+	p := h.open().dream("--backend none")
 	p.enter(":model fresh:1b")
 	p.wait(`not installed.*\n.*@.*\$$`)
 	p.enter("exit")
-	p.waitPrompt()
+	p.wake(`ask>$`)
 	p.lacks(`y/N`)
 
 	p.enter(":model fresh:1b")

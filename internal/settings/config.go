@@ -30,6 +30,7 @@ func readConfig(path string) Settings {
 		s.Wary, s.Problems = true, []string{fmt.Sprintf("%s: %v; %s", path, err, waryNote)}
 		return s
 	}
+	text = plainSpaces(text)
 	unknown, problem := s.decode(text)
 	if problem != nil {
 		s = salvage(text)
@@ -43,6 +44,16 @@ func readConfig(path string) Settings {
 		s.Problems = append(s.Problems, fmt.Sprintf("%s:%d: %.40q is not a setting, and is ignored; %s", path, key.line, key.name, key.advice()))
 	}
 	return s
+}
+
+// plainSpaces mends the no-break spaces that come with a copy from a web page, outside each line's quotes.
+func plainSpaces(text string) string {
+	lines, mend := strings.Split(text, "\n"), strings.NewReplacer("\u00a0", " ").Replace
+	for i, line := range lines {
+		from, to := max(strings.IndexAny(line, `'"`), 0), strings.LastIndexAny(line, `'"`)+1
+		lines[i] = mend(line[:from]) + line[from:to] + mend(line[to:])
+	}
+	return strings.Join(lines, "\n")
 }
 
 const waryNote = "nothing is stored or sent to a model until that is mended"

@@ -58,7 +58,8 @@ func TestAConfigReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"clean": everything, "BOM": "\uFEFF" + everything, "CRLF": strings.ReplaceAll(everything, "\n", "\r\n"), "UTF-16": string(wide),
-		"other spelling": strings.NewReplacer("haunt = 2", `Haunt = "2"`, "omens_only = true", `OMENS-ONLY = "yes"`).Replace(everything),
+		"from a web page": strings.ReplaceAll(everything, " ", "\u00a0"),
+		"other spelling":  strings.NewReplacer("haunt = 2", `Haunt = "2"`, "omens_only = true", `OMENS-ONLY = "yes"`).Replace(everything),
 	} {
 		env, _ := home(t, text)
 		if got := readConfig(env.ConfigFile()); !reflect.DeepEqual(got, want) {
