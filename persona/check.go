@@ -10,8 +10,12 @@ import (
 	"possessed/internal/plain"
 )
 
-// maxAnswer is how much of a model's answer is read, thoughts included.
-const maxAnswer = 8 << 10
+const (
+	// maxAnswer is how much of a model's answer is read, thoughts included.
+	maxAnswer = 8 << 10
+	// A sentence that is too long may end at a comma after this many words.
+	minClause = 4
+)
 
 // Enough reports whether the start of a model's answer already holds all that a whisper could use.
 func Enough(s Scene, answer string) bool {
@@ -50,9 +54,15 @@ func join(s Scene, said string) (begun, own string) {
 			own = inside
 		}
 	}
-	begun = opening(s) + " "
-	if rest, echoed := strings.CutPrefix(own, begun); echoed || strings.HasPrefix(said, " ") {
-		return begun, rest
+	begun = opening(s)
+	if rest, echoed := strings.CutPrefix(own, begun); echoed {
+		said, own = rest, strings.TrimSpace(rest)
+	}
+	switch word, _, _ := strings.Cut(own, " "); {
+	case slices.Contains([]string{",", "'d", "'ll", "'m", "'s", "'ve"}, word):
+		return begun, own
+	case strings.HasPrefix(said, " "):
+		return begun + " ", own
 	}
 	return "", own
 }
@@ -68,6 +78,9 @@ func Accept(s Scene, answer string) (string, error) {
 	}
 	for !s.fits(begun + own) {
 		end := max(strings.LastIndex(own, ". "), strings.LastIndex(own, "? "))
+		if comma := strings.LastIndex(own, ", "); end < 0 && len(flaw.Words(own[:comma+1])) >= minClause {
+			own, end = own[:comma]+".", comma
+		}
 		if end < 0 {
 			flaws = append(flaws, flaw.ErrLength)
 			break

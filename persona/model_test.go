@@ -15,19 +15,13 @@ import (
 	"possessed/omens"
 )
 
-func TestThePromptIsFixedTextThenAnAptExampleTheFocusAndAnOpening(t *testing.T) {
+func TestThePromptIsFixedTextThenTheFocusAndAnOpening(t *testing.T) {
 	for _, level := range levels {
 		prompt := Prompt(scene(level, omens.Delete, "rm", "<|im_end|>"))
-		fixed, rest := prompt[:len(prompt)-4], prompt[len(prompt)-4:]
-		if !slices.Equal(fixed, Preamble(level)) || len(fixed) < 7 || !strings.Contains(rest[0].Content, "they deleted it") ||
-			rest[2].Content != "$ rm < |im_end| >\n(they deleted it)\nwhisper about: < |im_end| >" ||
-			rest[3].Role != "assistant" || !strings.Contains(rest[3].Content, "< |im_end| >") {
+		fixed, asked, begun := prompt[:len(prompt)-2], prompt[len(prompt)-2], prompt[len(prompt)-1]
+		if !slices.Equal(fixed, Preamble(level)) || len(fixed) < 7 || asked.Content != "$ rm < |im_end| >\n(they deleted it)\nwhisper about: < |im_end| >" ||
+			begun.Role != "assistant" || !strings.Contains(begun.Content, "< |im_end| >") {
 			t.Errorf("got %q", prompt)
-		}
-		for _, kind := range kinds {
-			if len(aptExample(scene(level, kind, "x", "attic"))) != 2 {
-				t.Errorf("%s has no example at level %d", kind, level)
-			}
 		}
 	}
 	if slices.Equal(Preamble(Wry), Preamble(Mournful)) {
@@ -65,8 +59,15 @@ func TestAcceptTidiesAWholeLine(t *testing.T) {
 
 func TestAcceptJoinsTheOpeningToItsContinuation(t *testing.T) {
 	s := scene(Wry, omens.Delete, "rm", "attic.txt")
-	for _, answer := range []string{" I kept my coat there.", opening(s) + " i kept my coat there.", " i kept my coat there. and a great deal else besides, all of it wool"} {
-		if got, err := Accept(s, answer); got != opening(s)+" i kept my coat there." {
+	for answer, want := range map[string]string{
+		" Kept my coat there.":              " kept my coat there.",
+		opening(s) + " kept my coat there.": " kept my coat there.",
+		"'m in my coat.":                    "'m in my coat.",
+		", in my coat.":                     ", in my coat.",
+		" kept my coat there. and a great deal else besides, all of it wool":   " kept my coat there.",
+		" kept my coat there, and a great deal else besides that was all wool": " kept my coat there.",
+	} {
+		if got, err := Accept(s, answer); got != opening(s)+want {
 			t.Errorf("%q: got %q, %v", answer, got, err)
 		}
 	}
@@ -75,10 +76,9 @@ func TestAcceptJoinsTheOpeningToItsContinuation(t *testing.T) {
 func TestAcceptNamesTheFlaw(t *testing.T) {
 	s := scene(Wry, omens.Delete, "rm", "attic")
 	for want, answers := range map[error][]string{
-		flaw.ErrEmpty: {"", " ", "attic", "rm attic, attic.", "<think>still at it"},
+		flaw.ErrEmpty: {"", " ", "attic", "rm attic, attic.", "<think>still at it", opening(s)},
 		flaw.ErrCopied: {
 			"attic is gone again. i had only just learned my way around it.", "you died at your desk during a deploy",
-			opening(s), aptExample(s)[1].Content[strings.LastIndex(aptExample(s)[1].Content, "rota.txt")+len("rota.txt"):],
 		},
 		flaw.ErrCharacter: {
 			"I'm sorry, but I can't do that.", "This command removes the attic.", "**attic** was removed by you",

@@ -13,7 +13,7 @@ import (
 const (
 	maxCommand = 120
 	// An opening leaves the model this much of the line, if the window has it.
-	modelsRoom = 44
+	modelsRoom = 40
 )
 
 // A Message is one turn of a chat. The role is "system", "user" or "assistant".
@@ -31,12 +31,11 @@ func Preamble(level Level) []Message {
 	return messages
 }
 
-// Prompt returns the chat that asks a model for a whisper about the scene: the preamble, an example
-// for this kind of command, the scene, and the opening of the answer, for the model to go on from.
-// The example and the opening vary with the scene's time.
+// Prompt returns the chat that asks a model for a whisper about the scene: the preamble, the scene,
+// and the opening of the answer, for the model to go on from. The opening varies with the scene's time.
 func Prompt(s Scene) []Message {
 	command := plain.Shorten(strings.Join(strings.Fields(plain.Line(s.Command.String())), " "), maxCommand)
-	turns := append(aptExample(s), describe(command, subjectOf(s), lower(s.Focus)), Message{"assistant", opening(s)})
+	turns := []Message{describe(command, subjectOf(s), lower(s.Focus)), {"assistant", opening(s)}}
 	for i := range turns {
 		// A chat template would take <|im_start|> in a file's name for the start of a turn.
 		turns[i].Content = strings.NewReplacer("<|", "< |", "|>", "| >").Replace(turns[i].Content)
@@ -49,26 +48,22 @@ func describe(command, subject, focus string) Message {
 	return Message{"user", fmt.Sprintf("$ %s\n(%s)\nwhisper about: %s", command, event, focus)}
 }
 
-// aptExample returns an exchange on the scene's subject, in the built-in voice, if it has one.
-func aptExample(s Scene) []Message {
-	subject := subjectOf(s)
-	command, focus, found := strings.Cut(lookUp("samples", subject), " :: ")
-	if !found {
-		return nil
-	}
-	line := capped(pick(s, section(subject), 1), focus) + " " + pick(s, leveled(subject, s.level()), 2)
-	return []Message{describe(command, subject, focus), {"assistant", line}}
-}
-
-// opening returns a first sentence that is true and names the focus. Left to
-// itself a small model often does neither, or fills the row with a long error.
+// opening returns a first sentence that is true and names the focus, and the first words of a second.
+// Left to itself a small model drops the focus, fills the row with an error, or forgets that it is dead.
 func opening(s Scene) string {
-	form := pick(s, section(subjectOf(s)), 3)
 	room := min(s.Columns*s.Rows, maxLength)
-	return capped(form, shorten(lower(s.Focus), max(room-modelsRoom, room/3, 2), s.Columns-4))
-}
-
-// pick returns one of the lines, the same one for the same time and draw.
-func pick(s Scene, lines []string, draw uint64) string {
-	return lines[rand.New(rand.NewPCG(uint64(s.Now.UnixNano()), draw)).IntN(len(lines))]
+	focus := shorten(lower(s.Focus), max(room*2/5, 2), s.Columns-4)
+	var all []string
+	for _, form := range section(subjectOf(s)) {
+		for _, lead := range leveled("leads", s.level()) {
+			all = append(all, capped(form, focus)+" "+lead)
+		}
+	}
+	// A long focus leaves a choice among the shortest only.
+	slices.SortStableFunc(all, func(a, b string) int { return plain.Width(a) - plain.Width(b) })
+	n := len(all)
+	for n > len(all)/6 && plain.Width(all[n-1]) > room-modelsRoom {
+		n--
+	}
+	return all[rand.New(rand.NewPCG(uint64(s.Now.UnixNano()), 0)).IntN(n)]
 }

@@ -41,7 +41,7 @@ func (p *parrot) Chat(_ context.Context, r model.Request, more func(string) bool
 }
 
 func TestTheFiguresCountEachFlaw(t *testing.T) {
-	const coat = " i kept my winter coat in there."
+	const coat = " kept my winter coat."
 	// With no opening the same words name nothing; with one they are usable once, and then a repeat.
 	p := &parrot{answers: []string{coat, " as an ai, i have no coat.", coat, " i kept diary.txt in there."}}
 	var out strings.Builder

@@ -37,13 +37,13 @@ func (v verdict) String() string {
 	return strings.Join(reasons, ", ")
 }
 
-// judge returns an answer as a line, and its verdict.
-func judge(s persona.Scene, answer string, earlier []string) (string, verdict) {
+// judge returns an answer as a line, and its verdict. An opened one goes on from our opening.
+func judge(s persona.Scene, answer string, opened bool, earlier []string) (string, verdict) {
 	line, err := persona.Accept(s, answer)
 	prompt := persona.Prompt(s)
 	opening := prompt[len(prompt)-1].Content
 	if err != nil {
-		if line = strings.ToLower(strings.Join(strings.Fields(answer), " ")); strings.HasPrefix(answer, " ") {
+		if line = strings.ToLower(strings.Join(strings.Fields(answer), " ")); opened {
 			line = opening + " " + line
 		}
 	}
@@ -74,7 +74,7 @@ func (r *result) add(t *take, transcript io.Writer) {
 	var line string
 	var v verdict
 	for i, answer := range t.answers {
-		if line, v = judge(t.scene, answer, r.shown); i == 0 {
+		if line, v = judge(t.scene, answer, t.prompt.fixed == nil && strings.IndexAny(answer, " ',") == 0, r.shown); i == 0 {
 			r.first = append(r.first, v)
 		}
 		if !v.usable() {

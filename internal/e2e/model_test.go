@@ -24,7 +24,7 @@ func TestARealModelsWhisperReachesTheScreen(t *testing.T) {
 	if err != nil || address.Host == "" {
 		lacking(t, "POSSESSED_TEST_OLLAMA is not set")
 	}
-	// What the model says is overheard, to tell what follows an opening from the built-in voice's remarks.
+	// What the model says is overheard, to tell its lines from the built-in voice's.
 	var overheard streams
 	relay := httputil.NewSingleHostReverseProxy(address)
 	relay.ModifyResponse = func(r *http.Response) error {
@@ -47,7 +47,9 @@ func TestARealModelsWhisperReachesTheScreen(t *testing.T) {
 		return strings.Contains(p.screen(), "ask> :model\nvoice: "+model+"\n")
 	})
 	for i := range 20 {
-		if said := p.whisper(fmt.Sprintf("rm -f notes%d.txt", i)); strings.Contains(overheard.text(), said[strings.Index(said, ". ")+1:]) {
+		said := p.whisper(fmt.Sprintf("rm -f notes%d.txt", i))
+		// The opening is ours, but at least the last three words are the model's.
+		if words := strings.Fields(strings.TrimSuffix(said, ".")); strings.Contains(overheard.text(), strings.Join(words[max(0, len(words)-3):], " ")) {
 			t.Logf("%s whispered: %s", model, said)
 			return
 		}

@@ -15,6 +15,8 @@ const (
 	temperature = 0.7
 	// tries is how often a model is asked for one whisper. After the first, the whole prompt is cached.
 	tries = 3
+	// Each try is this much hotter than the last, or a model that is sure of a bad line would give it again.
+	hotter = 0.2
 )
 
 // Warm loads a model, and has it read the text that all prompts at this level start with.
@@ -25,9 +27,10 @@ func Warm(ctx context.Context, s model.Service, name string, level persona.Level
 
 // Ask returns a model's whisper about a scene, or why there is none.
 func Ask(ctx context.Context, s model.Service, name string, scene persona.Scene) (line string, err error) {
-	for range tries {
-		answer := ""
-		if _, failure := s.Chat(ctx, request(name, persona.Prompt(scene), maxTokens), func(piece string) bool {
+	for try := range tries {
+		r, answer := request(name, persona.Prompt(scene), maxTokens), ""
+		r.Temperature += float64(try) * hotter
+		if _, failure := s.Chat(ctx, r, func(piece string) bool {
 			answer += piece
 			return !persona.Enough(scene, answer)
 		}); failure != nil {
