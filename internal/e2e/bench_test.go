@@ -13,21 +13,27 @@ import (
 	"time"
 )
 
-// compare times bare bash, script and possessed in shuffled rounds, and reports
+// compare times bare bash, script, tmux and possessed in shuffled rounds, and reports
 // ratios of the medians. prepare returns the work of one round, which times itself.
 func compare(b *testing.B, prepare func(start func() *tty) func() time.Duration) {
 	if runtime.GOOS != "linux" {
 		b.Skip("the flags are those of util-linux's script")
 	}
 	bash := need(b, "bash")
-	peers := [][]string{{bash}, {need(b, "script"), "-q", "/dev/null"}, {binary}}
+	peers := [][]string{{bash}, {need(b, "script"), "-q", "/dev/null"}, {binary}, {need(b, "tmux")}}
 	var rounds []func() time.Duration
 	for _, argv := range peers {
 		h := newHome(b)
 		h.set("SHELL", bash)
 		h.write(configFile, "")
 		h.write("bulk", strings.Repeat("\x1b[32mok\x1b[m  a line of a build log, of the usual length, with a little colour\n", 200_000))
-		rounds = append(rounds, prepare(func() *tty { return newTTY(b).start(h.command(argv[0], argv[1:]...)) }))
+		h.write("tmux.conf", "set -g status off\nset -g destroy-unattached on\n")
+		rounds = append(rounds, prepare(func() *tty {
+			if len(argv) == 1 && argv[0] != bash && argv[0] != binary { // a server of its own each time, and no login shell
+				return newTTY(b).start(h.command(argv[0], "-f", "tmux.conf", "-S", fmt.Sprint(h.tmp, "/", rand.Uint64()), "new", bash, "-i"))
+			}
+			return newTTY(b).start(h.command(argv[0], argv[1:]...))
+		}))
 	}
 	times := make([][]time.Duration, len(peers))
 	for b.Loop() {
@@ -39,6 +45,7 @@ func compare(b *testing.B, prepare func(start func() *tty) func() time.Duration)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(bare/1e3, "bare-µs")
 	b.ReportMetric(script/bare, "script/bare")
+	b.ReportMetric(median(times[3])/bare, "tmux/bare")
 	b.ReportMetric(ours/bare, "possessed/bare")
 	b.ReportMetric(ours/script, "possessed/script")
 }
@@ -58,7 +65,7 @@ func timed(pause time.Duration, work func()) time.Duration {
 
 func atPrompt(start func() *tty) *tty {
 	term := start()
-	term.expect("ask> ")
+	term.expect("ask>")
 	return term
 }
 
@@ -75,17 +82,19 @@ func BenchmarkFirstPrompt(b *testing.B) {
 	})
 }
 
-// BenchmarkStartAlone is the part of the first prompt that is spent before main has done anything.
-func BenchmarkStartAlone(b *testing.B) {
-	h := newHome(b)
-	var ours, bash []time.Duration
+// BenchmarkPassThrough times -c :, as ssh and scp start a login shell.
+func BenchmarkPassThrough(b *testing.B) {
+	h, bash := newHome(b), need(b, "bash")
+	h.set("SHELL", bash)
+	var times [2][]time.Duration
 	for b.Loop() {
-		ours = append(ours, timed(0, func() { _ = h.command(binary, "--haunt").Run() }))
-		bash = append(bash, timed(0, func() { check(b, h.command(need(b, "bash"), "-c", ":").Run()) }))
+		for _, i := range rand.Perm(2) {
+			times[i] = append(times[i], timed(0, func() { check(b, h.command([]string{bash, binary}[i], "-c", ":").Run()) }))
+		}
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(ours)/1e3, "possessed-µs")
-	b.ReportMetric(median(ours)/median(bash), "possessed/bash")
+	b.ReportMetric(median(times[0])/1e3, "bare-µs")
+	b.ReportMetric(median(times[1])/median(times[0]), "possessed/bare")
 }
 
 func BenchmarkKeyEcho(b *testing.B) {
@@ -106,7 +115,7 @@ func BenchmarkNextPrompt(b *testing.B) {
 		return func() time.Duration {
 			term.send("true")
 			term.expect("true")
-			took := timed(5*time.Millisecond, func() { term.send("\r"); term.expect("ask> ") })
+			took := timed(5*time.Millisecond, func() { term.send("\r"); term.expect("ask>") })
 			time.Sleep(5 * time.Millisecond) // the ghost's work is not to slow a peer down
 			return took
 		}
@@ -117,7 +126,7 @@ func BenchmarkBulkOutput(b *testing.B) {
 	compare(b, func(start func() *tty) func() time.Duration {
 		term := atPrompt(start)
 		return func() time.Duration {
-			return timed(20*time.Millisecond, func() { term.send("cat bulk\r"); term.skipTo("ask> ", func([]byte) {}) })
+			return timed(20*time.Millisecond, func() { term.send("cat bulk; echo end$?\r"); term.skipTo("end0", func([]byte) {}) })
 		}
 	})
 }
