@@ -16,7 +16,7 @@ var ErrUnsupported = errors.New("no hooks for this shell")
 
 // A Shell says what to run, and where.
 type Shell struct {
-	// Path is the program: bash, zsh or fish.
+	// Path is the program: bash, zsh, fish, pwsh, nu or dash.
 	Path string
 	// Args are its name and its flags. A name that starts with "-", or the flag -l, makes it a login shell.
 	Args []string

@@ -176,3 +176,13 @@ func TestAnOldBashKeepsTheColonCommandsAndIsOtherwiseSilent(t *testing.T) {
 	p.wake(`ask>$`)
 	p.nothingLeaked()
 }
+
+func TestAnotherShellsStartUpFileThatStartsPossessedLocksNobodyOut(t *testing.T) {
+	otherShells(t, func(_ *testing.T, h *home, name string) {
+		h.add(startUpFile[name], cmp.Or(map[string]string{"pwsh": "possessed; exit"}[name], "exec possessed"))
+		p := h.start(200, 40, binary)
+		p.wait(`a start-up file seems to start possessed again(?s:.*)\n(PS .*>|~>.*|[$#])$`)
+		p.enter("echo inside")
+		p.wait(`\ninside\n`)
+	})
+}

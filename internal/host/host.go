@@ -147,6 +147,12 @@ func withoutStartUpFiles(shell string) []string {
 		return []string{"-f"}
 	case strings.HasPrefix(name, "fish"):
 		return []string{"--no-config"}
+	case strings.HasPrefix(name, "pwsh"):
+		return []string{"-NoProfile"}
+	case name == "nu":
+		return []string{"--no-config-file"}
+	case name == "dash":
+		return []string{"-c", `unset ENV; exec "$0"`, shell}
 	}
 	return nil
 }

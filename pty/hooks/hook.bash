@@ -43,6 +43,8 @@ __possessed_upkeep() {
 	[[ -z $__possessed_bin || :$PATH: == *":$__possessed_bin:"* || ${PATH@a} == *r* ]] || PATH=${PATH:+$PATH:}$__possessed_bin
 
 	local start='${__possessed_mark:+${__possessed_mark}C\!\a}'
+	# In PS0, bash 4.4 already gives the number of the command after this one.
+	((BASH_VERSINFO[0] > 4)) || start='${__possessed_mark:+${__possessed_mark}C$((\!-1))\a}'
 	local input='${__possessed_mark:+\[${__possessed_mark}I\!\a\]}'
 	local off
 	builtin shopt -q promptvars || off=
