@@ -154,6 +154,19 @@ func TestDashLinesAreTakenOnlyWhenTheyAreCertain(t *testing.T) {
 	}
 }
 
+func TestTheOldestHauntedBashGivesLinesFromItsHistory(t *testing.T) {
+	t.Parallel()
+	h := shellHome(t, "bash-4.4")
+	p := h.open()
+	p.enter("for f in a; do")
+	p.run("rm -f looped; done")
+	p.run(" rm -f hidden")
+	p.exit()
+	if got := h.exported(); len(got) != 2 || got[1].Command != "for f in a; do rm -f looped; done" {
+		t.Errorf("remembered %v", got)
+	}
+}
+
 // No bash 3.2 can be installed, so this one only says that it is.
 func TestAnOldBashKeepsTheColonCommandsAndIsOtherwiseSilent(t *testing.T) {
 	h := bashHome(t)
@@ -181,7 +194,7 @@ func TestAnotherShellsStartUpFileThatStartsPossessedLocksNobodyOut(t *testing.T)
 	otherShells(t, func(_ *testing.T, h *home, name string) {
 		h.add(startUpFile[name], cmp.Or(map[string]string{"pwsh": "possessed; exit"}[name], "exec possessed"))
 		p := h.start(200, 40, binary)
-		p.wait(`a start-up file seems to start possessed again(?s:.*)\n(PS .*>|~>.*|[$#])$`)
+		p.wait(`a start-up file seems to start possessed again(?s:.*)\n(PS .*>|~?>.*|[$#])$`)
 		p.enter("echo inside")
 		p.wait(`\ninside\n`)
 	})
