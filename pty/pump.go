@@ -3,6 +3,7 @@ package pty
 import (
 	"errors"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -47,7 +48,7 @@ func (p *proxy) route(keys []byte) []byte {
 		if replies := w.shellsReplies(pressed); replies < len(pressed) {
 			var rest []byte
 			rest, notice = w.door.Keys(pressed[replies:], w.typeahead.line)
-			keys = append(pressed[:replies:replies], rest...)
+			keys = slices.Concat(pressed[:replies], rest)
 		}
 	})
 	shielded(func() { w.typeahead.note(pressed) })
