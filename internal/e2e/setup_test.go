@@ -105,7 +105,8 @@ func TestSetupAndDoctorWithARealModel(t *testing.T) {
 	if server == "" {
 		lacking(t, "POSSESSED_TEST_OLLAMA is not set")
 	}
-	h := bashHome(t)
+	h := newHome(t) // not in parallel: a model needs the cores
+	h.set("SHELL", need(t, "bash"))
 	h.set("OLLAMA_HOST", server)
 	h.write(configFile, "patience = '5m'")
 	// So small a model may well speak out of character.
