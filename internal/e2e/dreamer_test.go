@@ -71,6 +71,23 @@ func TestCommandsReadTheKeyboard(t *testing.T) {
 	p.gives("exit\rwhoami", `user`)
 	p.gives("vi f\rddA!\x1b:wq\rcat f", `two!`)
 	p.lacks(`secret|hush now`)
+	p.gives("read -n1 -p 'go? ' k; echo \" [$k]\"\ryecho next", `go\? y \[y\]\n.*\nnext`)
+	p.gives("read -t 0.1 x; echo $?", "142")
+	p.typeText("half a line")
+	p.wait(`half a line$`)
+	p.keys("C-c")
+	p.gives("echo $?", "130")
+}
+
+func TestAJobInTheBackgroundTakesNoKeys(t *testing.T) {
+	p, _ := dreaming(t, "")
+	for i, job := range []string{"cat &", "vi &", "top &", "(cat &);", "f() { read x & }; f;"} {
+		p.gives(fmt.Sprint(job, " sleep 0.1; echo started ", i), fmt.Sprint("started ", i))
+		for range 3 {
+			p.gives("echo $((++n)) all of these keys", `\d+ all of these keys`)
+		}
+		p.gives("echo $n", fmt.Sprint(3*i+3))
+	}
 }
 
 func TestTheDreamGoesOnAfterWhatRunsAway(t *testing.T) {
@@ -109,7 +126,7 @@ func TestPlayedProgramsAskAndRunOn(t *testing.T) {
 	p.gives("python3\rif 1:\r 6*7\r\rexit()", `Python 3\n>>> if 1:\n\.\.\.  6\*7\n\.\.\.\n42\n>>> exit\(\)`)
 	p.gives("ssh root@far.example\rhunter2\rtouch far\rexit", `root@far.example's password:\nWelcome\nroot@far:~# touch far\nok\nroot@far:~# exit`)
 	p.gives("git clone http://h/tides.git; echo $?; test -d tides/.git -a -f tides/README.md && echo there", "Cloning\n0\nthere")
-	for line, shows := range map[string]string{"ping h": `seq=1\nseq=2\nseq=2`, "tail -f /var/log/deploy.log": `still waiting\n.*still waiting`} {
+	for line, shows := range map[string]string{"ping h": `seq=1\nseq=2\nseq=2`, "ping h | tr q Q": `seQ=1\nseQ=2\nseQ=2$`, "tail -f /var/log/deploy.log": `still waiting\n.*still waiting`} {
 		p.enter(line)
 		p.wait(shows)
 		p.keys("C-c")

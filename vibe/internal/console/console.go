@@ -35,7 +35,7 @@ type Console struct {
 	decoder       decoder
 	queue         []key
 	columns, rows int
-	news          chan struct{} // closed, and replaced, when a key comes or the size changes
+	news          chan struct{} // closed, and replaced, when a key comes, a task ends or the size changes
 	tasks         []*task
 
 	output   sync.Mutex
@@ -51,6 +51,9 @@ type Console struct {
 
 // A task is what has the keyboard. Ctrl+C cancels it, or if it cannot be cancelled is a key like any other.
 type task struct{ cancel context.CancelFunc }
+
+// taskKey finds the task that a context belongs to.
+type taskKey struct{}
 
 // New returns a console that draws on out. alternate switches to the alternate screen and back.
 func New(out io.Writer, alternate func(on bool), columns, rows int) *Console {
@@ -118,7 +121,7 @@ func (c *Console) quit() {
 }
 
 // Foreground returns a context that Ctrl+C cancels, until done is called.
-// done leaves the context as it is, so that jobs started with it go on.
+// done leaves the context as it is, so that jobs started with it go on, but their keyboard is at its end.
 func (c *Console) Foreground(parent context.Context) (ctx context.Context, done func()) {
 	ctx, interrupt := context.WithCancel(parent)
 	c.input.Lock()
@@ -127,7 +130,8 @@ func (c *Console) Foreground(parent context.Context) (ctx context.Context, done 
 		c.queue = c.queue[at+1:]
 		interrupt()
 	}
-	return ctx, c.push(&task{interrupt})
+	t := &task{interrupt}
+	return context.WithValue(ctx, taskKey{}, t), c.push(t)
 }
 
 // Shield makes Ctrl+C an ordinary key until done is called, for a program with a prompt of its own.
@@ -145,6 +149,7 @@ func (c *Console) push(t *task) (pop func()) {
 		defer c.input.Unlock()
 		if at := slices.Index(c.tasks, t); at >= 0 {
 			c.tasks = c.tasks[:at]
+			c.announce()
 		}
 	}
 }
@@ -154,6 +159,9 @@ func (c *Console) next(ctx context.Context, limit <-chan time.Time) (k key, err 
 	c.input.Lock()
 	defer c.input.Unlock()
 	for columns, rows := c.columns, c.rows; ctx.Err() == nil && columns == c.columns && rows == c.rows; {
+		if t, ok := ctx.Value(taskKey{}).(*task); ok && !slices.Contains(c.tasks, t) {
+			return key{}, io.EOF
+		}
 		if len(c.queue) > 0 {
 			k, c.queue = c.queue[0], c.queue[1:]
 			return k, nil

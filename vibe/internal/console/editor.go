@@ -55,6 +55,10 @@ func (c *Console) edit(ctx context.Context, p Prompt) (string, error) {
 		default:
 			e.press(text)
 		}
+		if p.Length > 0 && len(e.line) >= p.Length {
+			e.redraw()
+			return string(e.line), nil
+		}
 		// A paste is drawn once, at its end.
 		if e.last = text; !c.pending() {
 			e.redraw()

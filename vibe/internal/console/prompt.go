@@ -15,6 +15,8 @@ var ErrAgain = errors.New("no line")
 type Prompt struct {
 	Text   string
 	Secret bool
+	// Length, if set, is the number of characters that end the line without Enter.
+	Length int
 	// History is oldest first.
 	History []string
 	// Complete is given the line up to the cursor.
@@ -30,10 +32,15 @@ type Completion struct {
 
 // ReadLine implements [possessed/vibe/internal/tool.Terminal].
 func (c *Console) ReadLine(ctx context.Context, prompt string, secret bool) (string, error) {
-	if prompt != "" {
+	return c.Answer(ctx, Prompt{Text: prompt, Secret: secret})
+}
+
+// Answer reads a line that is data, and so is never intercepted.
+func (c *Console) Answer(ctx context.Context, p Prompt) (string, error) {
+	if p.Text != "" {
 		c.FreshRow()
 	}
-	return c.edit(ctx, Prompt{Text: prompt, Secret: secret})
+	return c.edit(ctx, p)
 }
 
 // Command reads a line for a program that takes commands. The caller holds a [Console.Shield].

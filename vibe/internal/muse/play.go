@@ -37,7 +37,7 @@ func (m *Muse) Play(p *tool.Process, stdin io.Reader) int {
 		}
 		a.opening += "\n" + passwordTyped
 	}
-	if a.then == thenScreen && p.Columns > 0 && m.Console != nil {
+	if a.then == thenScreen && p.Columns > 0 && p.Terminal != nil {
 		return a.fullScreen()
 	}
 	t, err := a.step(p.Ctx, a.opening)
@@ -53,10 +53,10 @@ func (m *Muse) Play(p *tool.Process, stdin io.Reader) int {
 		case t.status != 0:
 			return t.status
 		case next == thenMore && len(t.output) > 0:
-			if input = timePasses; a.Columns > 0 && m.Console != nil {
+			if input = timePasses; m.Console != nil && (a.Columns > 0 || a.then == thenMore) {
 				m.Refresh() // Ctrl+C bounds it
 			}
-		case next == thenScreen && a.Columns > 0 && m.Console != nil:
+		case next == thenScreen && a.Columns > 0 && a.Terminal != nil:
 			return a.fullScreen()
 		case (next == thenPrompt || next == thenPassword) && t.prompt != "" && a.Typed:
 			if input, err = a.answer(t.prompt, next == thenPassword); err != nil {
@@ -82,6 +82,9 @@ func (a *part) step(ctx context.Context, input string) (turn, error) {
 	// With no directive to say otherwise, what is sure to work does.
 	sure := len(a.Machine.Facts().Directives) == 0 && (len(sureEffects(a.Process)) > 0 || a.then != "" && a.then != thenExit && len(a.past) == 0)
 	pacer := a.newPacer(ctx, a.Columns > 0, a.then == thenMore || input == timePasses)
+	if a.then == thenMore && a.Console != nil {
+		pacer.pause = endlessPace // in a pipe too
+	}
 	t, err := a.takeTurn(ctx, "play", turns, func(line string, status int) {
 		switch {
 		case a.prompt != "" && strings.HasPrefix(line, strings.TrimSpace(a.prompt)): // its own prompt, and perhaps our line

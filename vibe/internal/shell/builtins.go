@@ -14,7 +14,7 @@ import (
 )
 
 // replaced are the interpreter's builtins that look at the real disk, or differ from bash's.
-const replaced = "cd pwd type command builtin source . echo printf test [ umask logout read history"
+const replaced = "cd pwd type command builtin source . echo printf test [ umask logout read history trap"
 
 // offTheDisk goes before a path that the interpreter would look for on the real
 // disk first. Go refuses a name with NUL in it without asking the kernel.
@@ -45,6 +45,8 @@ func (s *instance) builtin(name string) func(*tool.Process) error {
 		return umask
 	case "read":
 		return s.read
+	case "trap":
+		return trap
 	case "history":
 		return s.history.builtin
 	case "logout":

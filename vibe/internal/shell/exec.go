@@ -44,6 +44,11 @@ func (s *instance) process(ctx context.Context, args []string) *tool.Process {
 	if file, ok := hc.Stdin.(*os.File); hc.Stdin == nil || ok && file == nil {
 		p.Stdin = strings.NewReader("")
 	}
+	if ctx.Value(jobKey{}) != nil {
+		if p.Terminal = nil; s.typed(p.Stdin) {
+			p.Stdin = strings.NewReader("")
+		}
+	}
 	hc.Env.Each(func(name string, v expand.Variable) bool {
 		if delete(p.Env, name); v.Exported && v.IsSet() && v.Kind == expand.String {
 			p.Env[name] = v.Str

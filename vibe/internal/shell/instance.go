@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/interp"
@@ -60,7 +61,8 @@ func (s *instance) start(ctx context.Context, params []string) (*interp.Runner, 
 // An environ answers for what the interpreter would otherwise ask the real machine.
 type environ struct {
 	expand.Environ
-	shell *instance
+	shell   *instance
+	started time.Time
 }
 
 func (s *instance) environ() environ {
@@ -68,7 +70,7 @@ func (s *instance) environ() environ {
 	for name, value := range s.self.Env {
 		pairs = append(pairs, name+"="+value)
 	}
-	return environ{expand.ListEnviron(pairs...), s}
+	return environ{expand.ListEnviron(pairs...), s, time.Now()}
 }
 
 func (e environ) Get(name string) expand.Variable {
@@ -85,6 +87,14 @@ func (e environ) Get(name string) expand.Variable {
 	case name == "UID" || name == "EUID" || name == "GID":
 		account, _ := e.shell.Account(e.shell.self.FS.User.Name)
 		value = strconv.Itoa(account.UID)
+	case name == "SECONDS":
+		value = strconv.Itoa(int(time.Since(e.started).Seconds()))
+	case name == "EPOCHSECONDS":
+		value = strconv.FormatInt(e.shell.Now().Unix(), 10)
+	case name == "BASH_VERSINFO":
+		return expand.Variable{Set: true, Kind: expand.Indexed, List: []string{"5", "2", "15", "1", "release"}}
+	case name == "BASH_SOURCE" && e.shell.self.Name != "bash":
+		return expand.Variable{Set: true, Kind: expand.Indexed, List: []string{e.shell.self.Name}}
 	default:
 		value = map[string]string{"HOME": "/", "PATH": defaultPath, "HOSTNAME": e.shell.Facts().Host, "BASH_VERSION": "5.2.15(1)-release", "OSTYPE": "linux-gnu"}[name]
 	}

@@ -3,8 +3,14 @@ package shell
 import (
 	"context"
 	"io"
+	"math"
 	"os"
+	"strconv"
 	"strings"
+	"syscall"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"possessed/vibe/internal/console"
 	"possessed/vibe/internal/tool"
@@ -22,6 +28,16 @@ func newKeyboard() (*os.File, error) {
 
 func (w *world) typed(stdin io.Reader) bool {
 	return w.terminal.Console != nil && stdin == w.terminal.Stdin
+}
+
+// jobKey marks the context of a command that was started with &. It has no keyboard and no screen of its own.
+type jobKey struct{}
+
+func jobContext(ctx context.Context, stmt *syntax.Stmt) context.Context {
+	if stmt.Background {
+		return context.WithValue(ctx, jobKey{}, true)
+	}
+	return ctx
 }
 
 func (w *world) columns() int {
@@ -53,24 +69,44 @@ func (t *typing) Read(p []byte) (int, error) {
 }
 
 func (s *instance) read(p *tool.Process) error {
+	const timedOut = 128 + int(syscall.SIGALRM)
 	f, ok := p.Parse("+ r s e a p= d= n= N= t=")
 	if !ok {
 		return original(p, "read", p.Args...)
 	}
+	limited := *p
+	if seconds, _ := strconv.ParseFloat(f.Value("t", ""), 32); seconds > 0 && seconds < math.MaxInt32 {
+		var cancel context.CancelFunc
+		limited.Ctx, cancel = context.WithTimeout(p.Ctx, time.Duration(seconds*float64(time.Second)))
+		defer cancel()
+	}
 	var args []string
+	prompt := console.Prompt{Text: f.Value("p", ""), Secret: f.Has("s")}
 	for _, flag := range f.Given {
 		switch flag.Name {
 		case "r", "a":
 			args = append(args, "-"+flag.Name)
-		case "d", "n", "N":
+		case "n", "N":
+			prompt.Length, _ = strconv.Atoi(flag.Value)
+			fallthrough
+		case "d":
 			args = append(args, "-"+flag.Name, flag.Value)
 		}
 	}
-	if args = append(args, f.Operands...); !s.typed(p.Stdin) {
-		return original(p, "read", args...)
+	var line string
+	var err error
+	typed := s.typed(p.Stdin)
+	if args = append(args, f.Operands...); typed {
+		line, err = s.terminal.Console.Answer(limited.Ctx, prompt)
+	} else {
+		err = original(&limited, "read", args...)
 	}
-	line, err := s.terminal.Console.ReadLine(p.Ctx, f.Value("p", ""), f.Has("s"))
-	if err != nil {
+	switch {
+	case err != nil && limited.Ctx.Err() != nil && p.Ctx.Err() == nil:
+		return status(timedOut)
+	case !typed:
+		return err
+	case err != nil:
 		return status(1)
 	}
 	for i, arg := range args {

@@ -82,6 +82,10 @@ func (s *session) turn(ctx context.Context, limited func() context.Context) (exi
 	c.Settle()
 	s.terminal.Prompted(s.status, s.runner.Dir)
 	line, err := s.readCommand(ctx)
+	if errors.Is(err, console.ErrAgain) && line == "" {
+		s.status = interrupted
+		s.quietly(ctx, "")
+	}
 	if errors.Is(err, console.ErrAgain) || err == nil && strings.TrimSpace(line) == "" {
 		s.history.add(line)
 		return false
@@ -156,7 +160,7 @@ func (s *session) execute(ctx context.Context, file *syntax.File) (exited bool) 
 		}()
 		o := outcome{status: s.status}
 		for i := 0; i < len(file.Stmts) && !o.exited; i++ {
-			err := runner.Run(ctx, file.Stmts[i])
+			err := runner.Run(jobContext(ctx, file.Stmts[i]), file.Stmts[i])
 			_, isStatus := errors.AsType[interp.ExitStatus](err)
 			o = outcome{statusOf(&process, err), runner.Exited() && (err == nil || isStatus) || ctx.Err() != nil}
 		}

@@ -163,8 +163,16 @@ func statusOf(p *tool.Process, err error) int {
 
 func parse(script, name string) (*syntax.File, error) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err == nil {
-		file.Name = name
+	if err != nil {
+		return nil, err
 	}
-	return file, err
+	file.Name = name
+	syntax.Walk(file, func(node syntax.Node) bool {
+		// The interpreter has no noclobber, and so no >| either.
+		if redirect, ok := node.(*syntax.Redirect); ok && redirect.Op == syntax.RdrClob {
+			redirect.Op = syntax.RdrOut
+		}
+		return true
+	})
+	return file, nil
 }

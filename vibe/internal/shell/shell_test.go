@@ -71,6 +71,9 @@ func TestScriptsRunAsInBash(t *testing.T) {
 		`echo out >/dev/stdout | cat; env -i A=1 env; printenv NOPE; echo $?; timeout 0.05 sleep 9; echo $?`,
 		`date -u -d '2020-02-28 12:00:00' '+%F %j %a %H:%M'; date -u -d @86400; date -u -d '2020-01-31 2 days ago' -I`,
 		`echo -n a; echo -e 'b\tc\0101\cx'; echo -nE 'd\n'; echo -- -n; echo; echo a | tee >(cat >f) >/dev/null; sleep 0.2; cat f`,
+		`set -e; trap 'echo one' INT 0 SIGTERM 1; trap '' hup; trap - ERR; trap x NOPE || echo $?; echo a >|f; cat f`,
+		`trap 'echo no' EXIT; trap EXIT; read -t 0.05 x < <(sleep 0.5); echo $?; read -t 5 x <<<soon; echo $? $x`,
+		`echo 'set -u; echo ${BASH_SOURCE[0]} ${BASH_VERSINFO[0]} $((SECONDS < 9)) $((EPOCHSECONDS > 9))' >s; bash ./s`,
 		`echo a >f & wait; cat f; trap 'echo bye' EXIT; exit 7`,
 	} {
 		dir := t.TempDir()
