@@ -60,6 +60,13 @@ func TestWithNoModelInReachTheDreamStillBoots(t *testing.T) {
 	}
 }
 
+func TestAScriptMayHaveAByteOrderMarkAndTheDreamsOwnCommands(t *testing.T) {
+	got := bashHome(t).run("vibe", "--backend", "none", "-c", "\uFEFFecho one\r\n@ai rain\r\n@exit\r\necho two\r\n")
+	if want := "one\nbash: @ai: a directive stands alone: type it at the prompt, or put it first in the script\n"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTheDreamCannotDriveATerminalAndStopsAtCtrlC(t *testing.T) {
 	h := bashHome(t)
 	server, _ := h.withGatedModel()

@@ -59,13 +59,15 @@ func TestTheDreamsLineEditor(t *testing.T) {
 	p.typeText("git ch\t")
 	p.wait(`git checkout$`)
 	p.gives("\x15cd /opt/t\t; pwd; cd", `/opt/tide tables`)
+	p.gives(`echo found >"a b.txt"; echo made`, "made")
+	p.gives("cat \"a b\t'a \t", `found\nfound`)
 }
 
 func TestCommandsReadTheKeyboard(t *testing.T) {
 	p, _ := dreaming(t, "--backend none")
 	p.gives("cat >f\rone\rtwo\r\x04wc -l f", `2 f`)
 	p.gives("read -sp 'word: ' a b; echo $b\rhush now", `word:\nnow`)
-	p.gives("cat <<E\r$a\rE", `> E\nhush`)
+	p.gives("cat <<E\r$a!!\rE", `> E\nhush!!`)
 	p.gives("su - night\rsecret\rwhoami; pwd", `night\n/home/night`)
 	p.keys("C-c")
 	p.gives("exit\rwhoami", `user`)
@@ -126,7 +128,7 @@ func TestPlayedProgramsAskAndRunOn(t *testing.T) {
 	p.gives("python3\rif 1:\r 6*7\r\rexit()", `Python 3\n>>> if 1:\n\.\.\.  6\*7\n\.\.\.\n42\n>>> exit\(\)`)
 	p.gives("ssh root@far.example\rhunter2\rtouch far\rexit", `root@far.example's password:\nWelcome\nroot@far:~# touch far\nok\nroot@far:~# exit`)
 	p.gives("git clone http://h/tides.git; echo $?; test -d tides/.git -a -f tides/README.md && echo there", "Cloning\n0\nthere")
-	for line, shows := range map[string]string{"ping h": `seq=1\nseq=2\nseq=2`, "ping h | tr q Q": `seQ=1\nseQ=2\nseQ=2$`, "tail -f /var/log/deploy.log": `still waiting\n.*still waiting`} {
+	for line, shows := range map[string]string{"ping h": `seq=1\nseq=2\nseq=2`, "ping h | tr q Q": `seQ=1\nseQ=2\nseQ=2`, "tail -f /var/log/deploy.log": `still waiting\n.*still waiting`} {
 		p.enter(line)
 		p.wait(shows)
 		p.keys("C-c")

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -104,6 +105,35 @@ func TestLinesPastedWithTheDreamRunInIt(t *testing.T) {
 			p.nothingLeaked()
 			p.blank()
 		}
+	})
+}
+
+func TestAPasteIsCutInAnInnerShellAndInNoOtherProgram(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux says which program has the keyboard")
+	}
+	everyShell(t, func(t *testing.T, h *home, shell string) {
+		const lines = ":vibe --backend none\ntouch ~/leaked\nls -d ~/leaked\n"
+		p := h.open()
+		p.enter(`bash -c 'printf "\033[?2004hready\n"; head -3 >~/pasted; true'`)
+		p.wait(`\nready$`)
+		p.paste(lines, true)
+		p.wait(`\nready\n(?s:.*)ask>`)
+		if pasted, _ := os.ReadFile(h.path("pasted")); !strings.HasSuffix(string(pasted), lines) {
+			t.Errorf("a program was given %q", pasted)
+		}
+		p.keys("C-c")
+		p.blank()
+		p.enter(shell)
+		p.enter("echo inner-$SHLVL")
+		p.wait(`\ninner-\d+\n.*ask>$`)
+		p.paste(lines, true)
+		p.wait(`backend none$|nothing here is real`)
+		p.keys("Enter")
+		p.wait(`\n/home/user/leaked\n`)
+		p.keys(`C-\`)
+		p.wake(`ask>$`)
+		p.nothingLeaked()
 	})
 }
 

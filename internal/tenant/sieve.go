@@ -42,7 +42,7 @@ func (s *sieve) pass(keys []byte, typed func() string, now time.Time) (out []byt
 		s.bracketed, s.holding, s.command, s.lines = false, false, s.command[:0], 0
 	}
 	s.last = now
-	if !s.atPrompt && !s.holding && !s.bracketed || s.holding && !s.bracketed && isReply(keys) {
+	if !s.atPrompt && !s.holding && !s.bracketed && (!bytes.Contains(keys, []byte(pasteStart)) || !innerShell()) || s.holding && !s.bracketed && isReply(keys) {
 		return keys
 	}
 	out = make([]byte, 0, len(keys))

@@ -51,6 +51,12 @@ func (s *instance) builtin(name string) func(*tool.Process) error {
 		return s.history.builtin
 	case "logout":
 		return func(p *tool.Process) error { return original(p, "exit", p.Args...) }
+	case "@exit", "@quit":
+		return func(p *tool.Process) error { return original(p, "exit", "0") }
+	case "@ai":
+		return func(p *tool.Process) error {
+			return status(p.Fail("a directive stands alone: type it at the prompt, or put it first in the script"))
+		}
 	case "enable":
 		return func(p *tool.Process) error { return status(p.Fail("restricted")) }
 	}

@@ -29,8 +29,41 @@ func lastWord(line string) (start int) {
 	return start
 }
 
-// complete answers from what is known, and turns to the model only if that gives nothing.
+// openQuote returns where a quotation that is not yet closed starts, or -1.
+func openQuote(line string) int {
+	open := -1
+	for i := 0; i < len(line); i++ {
+		switch {
+		case line[i] == '\\' && (open < 0 || line[open] == '"'):
+			i++
+		case open < 0 && (line[i] == '"' || line[i] == '\''):
+			open = i
+		case open >= 0 && line[i] == line[open]:
+			open = -1
+		}
+	}
+	return open
+}
+
+// complete completes a word that starts with a quote as if it had been escaped instead.
 func (s *session) complete(ctx context.Context, line string) console.Completion {
+	open := openQuote(line)
+	if open < 0 || lastWord(line[:open]) != open {
+		return s.completeWord(ctx, line)
+	}
+	found, mark := s.completeWord(ctx, line[:open]+escaped(line[open+1:])), line[open:open+1]
+	for i, word := range found.Words {
+		if word, whole := strings.CutSuffix(strings.ReplaceAll(word, `\`, ""), " "); whole {
+			found.Words[i] = word + mark + " "
+		} else {
+			found.Words[i] = word
+		}
+	}
+	return console.Completion{Start: open + 1, Words: found.Words}
+}
+
+// completeWord answers from what is known, and turns to the model only if that gives nothing.
+func (s *session) completeWord(ctx context.Context, line string) console.Completion {
 	start := lastWord(line)
 	word, before := line[start:], strings.Fields(line[strings.LastIndexAny(line[:start], ";|&(")+1:start])
 	if len(before) > 0 && before[0] == "sudo" {

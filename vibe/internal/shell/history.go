@@ -31,19 +31,23 @@ func (h *history) add(line string) {
 	}
 }
 
-// expand replaces !! and !$, outside single quotes.
+// expand replaces !! and !$, outside single quotes and here-documents.
 func (h *history) expand(line string) string {
 	lines := h.all()
 	if len(lines) == 0 {
 		return line
 	}
-	last := lines[len(lines)-1]
+	last, document := lines[len(lines)-1], ""
+	if before, after, found := strings.Cut(line, "<<"); found && strings.Contains(after, "\n") {
+		at := len(before+"<<") + strings.IndexByte(after, '\n')
+		line, document = line[:at], line[at:]
+	}
 	replacer := strings.NewReplacer(`\!`, `\!`, "$!", "$!", "!!", last, "!$", last[strings.LastIndexByte(last, ' ')+1:])
 	parts := strings.Split(line, "'")
 	for i := 0; i < len(parts); i += 2 {
 		parts[i] = replacer.Replace(parts[i])
 	}
-	return strings.Join(parts, "'")
+	return strings.Join(parts, "'") + document
 }
 
 func (h *history) builtin(p *tool.Process) error {

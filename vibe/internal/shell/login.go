@@ -95,6 +95,9 @@ func (l *Login) Script(ctx context.Context, script string) (status int) {
 	defer l.Age()
 	if l.isPure() {
 		for line := range strings.Lines(script) {
+			if word := strings.TrimSpace(line); word == "@exit" || word == "@quit" {
+				return 0
+			}
 			var left bool
 			if l.pure.Refresh(); strings.TrimSpace(line) != "" {
 				status, left = l.pure.Run(ctx, strings.TrimRight(line, "\r\n"), l.terminal.Stdout, l.terminal.Columns > 0)

@@ -64,7 +64,7 @@ func (n *night) direct(ctx context.Context, directive string) bool {
 
 // script runs the directives that a script starts with, and then the rest of it.
 func (n *night) script(ctx context.Context) int {
-	rest := n.Script
+	rest := strings.TrimPrefix(n.Script, "\uFEFF")
 	for strings.HasPrefix(rest, "@ai ") {
 		var line string
 		if line, rest, _ = strings.Cut(rest, "\n"); !n.direct(ctx, strings.TrimSpace(line[len("@ai "):])) {
