@@ -43,7 +43,7 @@ func (c *Console) Answer(ctx context.Context, p Prompt) (string, error) {
 	return c.edit(ctx, p)
 }
 
-// Command reads a line for a program that takes commands. The caller holds a [Console.Shield].
+// Command reads a line for a program that takes commands. Under a [Console.Shield], Ctrl+C gives [ErrAgain].
 func (c *Console) Command(ctx context.Context, p Prompt) (string, error) {
 	c.FreshRow()
 	line, err := c.edit(ctx, p)

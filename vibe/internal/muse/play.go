@@ -114,7 +114,6 @@ func (a *part) step(ctx context.Context, input string) (turn, error) {
 
 // answer reads the reply to a question of the program's. A password goes no further.
 func (a *part) answer(prompt string, secret bool) (input string, err error) {
-	defer a.Console.Shield()()
 	line, err := a.Console.Command(a.Ctx, console.Prompt{Text: spaced(prompt), Secret: secret})
 	if a.Refresh(); secret {
 		return passwordTyped, err
