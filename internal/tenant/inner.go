@@ -10,9 +10,10 @@ import (
 // innerShell reports whether a shell has the keyboard of our child's terminal to itself.
 // One that was started by hand has no hooks to say so. Only Linux's /proc can tell.
 func innerShell() bool {
+	const noTerminal = "-1" // the ghost leads a session too
 	shells := []string{"bash", "zsh", "fish", "nu"}
 	for _, child := range childrenOf("self") {
-		if leader := inspect(child); leader.session == child {
+		if leader := inspect(child); leader.session == child && leader.foreground != noTerminal {
 			front := leader.foreground
 			// A script is called bash too, while the editor that it has started reads the keys.
 			return slices.Contains(shells, inspect(front).name) &&
