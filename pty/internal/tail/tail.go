@@ -53,7 +53,8 @@ func (t *Tail) shrink() {
 	lines := bytes.Count(recent, []byte("\n"))
 	redrawn := lines < keepLines && bytes.Count(recent, []byte("\r"))+bytes.Count(recent, []byte("\b"))+
 		bytes.Count(recent, []byte("\x1b[2K")) > 2*lines
-	if redrawn {
+	// Binary output looks redrawn by chance, and rendering it would slow it several times.
+	if redrawn && bytes.IndexByte(recent, 0) < 0 {
 		t.render(old)
 	} else {
 		t.earlier, t.cut = nil, old[len(old)-1] != '\n'

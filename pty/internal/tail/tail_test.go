@@ -49,6 +49,12 @@ func TestLinesAreAsTheyWereSeen(t *testing.T) {
 	}
 }
 
+func TestBinaryOutputIsNotRenderedAsItComes(t *testing.T) {
+	if tail := written([]byte(strings.Repeat("\x00\xff\r\x12\b", 1<<18))); tail.earlier != nil {
+		t.Error("it was rendered")
+	}
+}
+
 func TestEnding(t *testing.T) {
 	for output, want := range map[string]Ending{
 		"": FreshRow, "a\r\n": FreshRow, "a\r\n\x1b[m": FreshRow, "a\r\x1b[K": FreshRow, "\x1b[H\x1b[2J": FreshRow,
