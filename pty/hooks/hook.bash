@@ -5,15 +5,15 @@
 
 __possessed_count=0
 __possessed_mark=$__possessed_prefix
-__possessed_hook=$'{\n__possessed_prompt\n} 98>&2 2>/dev/null'
+__possessed_hook=$'{\n__possessed_prompt\n} 9>&2 2>/dev/null'
 
-# Runs last before each prompt, with the terminal on descriptor 98 and any
+# Runs last before each prompt, with the terminal on descriptor 9 and any
 # trace from set -x discarded. It does not fork, and the user waits for each
 # command in it: saving the options alone takes as long as the report.
 __possessed_prompt() {
-	local status=${__possessed_status-$?}
-	case $- in *[aeu]*) local - && builtin set +aeu ;; esac
-	if [[ -t 98 && -p $__possessed_pipe ]]; then
+	local "status=${__possessed_status-$?}" # quoted, or set -k would take it
+	case $- in *[aeku]*) local - && builtin set +aeku ;; esac
+	if [[ -t 9 && -p $__possessed_pipe ]]; then
 		__possessed_mark=$__possessed_prefix
 		((__possessed_count = BASH_SUBSHELL ? BASHPID : __possessed_count + 1))
 		{
@@ -25,7 +25,7 @@ __possessed_prompt() {
 			builtin export -p
 			builtin printf '\0'
 		} >>"$__possessed_pipe"
-		builtin printf '%sP%d\a' "$__possessed_mark" "$__possessed_count" >&98
+		builtin printf '%sP%d\a' "$__possessed_mark" "$__possessed_count" >&9
 	else
 		__possessed_mark=
 	fi
@@ -38,7 +38,7 @@ __possessed_prompt() {
 # shellcheck disable=SC2016 # expanded by bash when it draws the prompt
 __possessed_upkeep() {
 	local -
-	builtin set +aeu
+	builtin set +aeku
 	__possessed_go_last
 	[[ -z $__possessed_bin || :$PATH: == *":$__possessed_bin:"* || ${PATH@a} == *r* ]] || PATH=${PATH:+$PATH:}$__possessed_bin
 
@@ -118,7 +118,7 @@ fi
 	# their own last hook for the user's. A subshell is the one command that it does not see.
 	builtin trap -p DEBUG >|"$__possessed_pipe.trap"
 	if [[ -s $__possessed_pipe.trap || -n ${bash_preexec_imported-}${__bp_imported-} ]]; then
-		__possessed_hook=$'(\n__possessed_prompt\n) 98>&2 2>/dev/null'
+		__possessed_hook=$'(\n__possessed_prompt\n) 9>&2 2>/dev/null'
 	fi
 	builtin unset POSSESSED_STARTING
 	__possessed_upkeep || :
