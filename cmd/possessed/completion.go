@@ -45,7 +45,7 @@ func completeValues(command *cobra.Command) {
 		"actor":     oneOf("human", "agent"),
 		"backend":   oneOf("ollama", "local", "anthropic", "agent-sdk", "none"),
 		"preset":    oneOf("solaris", "c64", "amiga", "mainframe", "haunted", "failing-disk"),
-		"shell":     cobra.FixedCompletions([]string{"bash", "zsh", "fish"}, cobra.ShellCompDirectiveDefault),
+		"shell":     cobra.FixedCompletions([]string{"bash", "zsh", "fish", "pwsh", "nu", "dash"}, cobra.ShellCompDirectiveDefault),
 		"workspace": cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		"model": func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 			return setup.Models(cmd.Context()), cobra.ShellCompDirectiveNoFileComp

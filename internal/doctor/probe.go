@@ -86,6 +86,10 @@ func offTheRecord(shell, scratch string) (flags []string, line string) {
 	switch name := filepath.Base(shell); {
 	case strings.HasPrefix(name, "fish"):
 		return nil, " set -g fish_history ''" // the hooks report nothing under --private
+	case strings.HasPrefix(name, "pwsh"):
+		return nil, " $secret = Set-PSReadLineOption -HistorySaveStyle SaveNothing" // the name keeps this line out too
+	case strings.HasPrefix(name, "nu"):
+		return []string{"--no-history"}, " null"
 	case strings.HasPrefix(name, "zsh"):
 		return []string{"-o", "hist_ignore_space"}, line
 	}

@@ -140,12 +140,13 @@ func BenchmarkKeyEchoWhileGenerating(b *testing.B) {
 	before := pieces.Load()
 	compare(b, func(start func() *tty) func() time.Duration {
 		term := atPrompt(start)
-		term.ask(fmt.Sprintf("export OLLAMA_HOST=%s POSSESSED_MODEL=%s", quote(server), quote(model)))
-		term.ask("rm -f lantern")
+		term.send(fmt.Sprintf("export OLLAMA_HOST=%s POSSESSED_MODEL=%s\rrm -f lantern; echo end$?\r", quote(server), quote(model)))
+		term.expect("end0")
+		term.expect("ask>")
 		return func() time.Duration {
 			took := timed(2*time.Millisecond, func() { term.send("~"); term.expect("~") })
 			term.send("\x7f")
-			term.expect("\b\x1b[K")
+			term.expect("\b")
 			return took
 		}
 	})

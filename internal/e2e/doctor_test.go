@@ -11,7 +11,7 @@ import (
 )
 
 func TestDoctorRunsTheShellAndLeavesNoTrace(t *testing.T) {
-	everyShell(t, func(t *testing.T, h *home, name string) {
+	allShells(t, func(t *testing.T, h *home, name string) {
 		h.library()
 		h.add(startUpFile[name], "touch ~/started\n"+map[string]string{
 			"bash": "HISTCONTROL=; PROMPT_COMMAND='history -a'",
@@ -26,7 +26,7 @@ func TestDoctorRunsTheShellAndLeavesNoTrace(t *testing.T) {
 			if !entry.Type().IsRegular() {
 				return nil
 			}
-			if text, _ := os.ReadFile(path); regexp.MustCompile(`knock|HISTFILE='|fish_history`).Match(text) || entry.Name() == "memory.db" {
+			if text, _ := os.ReadFile(path); regexp.MustCompile(`knock|HISTFILE='|fish_history|SaveNothing`).Match(text) || entry.Name() == "memory.db" {
 				t.Errorf("%s was left with %q", path, text)
 			}
 			return nil

@@ -139,6 +139,7 @@ func BenchmarkDreamWalk(b *testing.B) {
 		ledger, pure := newWitness(h, "ledger.json"), newWitness(h, "pure.json", "--pure")
 		known, unvisited := []string{"/opt/"}, []string{"/srv/", "/var/log/", "/home/user/projects/", "/mnt/", "/etc/"}
 		original, listed := map[string]string{}, map[string]bool{}
+		var walked []step
 		for i := range 1000 {
 			if i%12 == 3 && len(unvisited) > 0 {
 				at := random.IntN(len(unvisited))
@@ -169,9 +170,10 @@ func BenchmarkDreamWalk(b *testing.B) {
 					unvisited = append(unvisited, name+strings.TrimSuffix(entry, "\n"))
 				}
 			}
-			if i < 100 {
-				pure.take(s)
-			}
+			walked = append(walked, s)
+		}
+		for _, s := range walked[:100] {
+			pure.take(s)
 		}
 		b.ReportMetric(0, "ns/op")
 		ledger.report(b, "ledger")

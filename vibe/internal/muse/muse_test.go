@@ -128,3 +128,22 @@ func FuzzAnyAnswerLeavesTheLedgerWhole(f *testing.F) {
 	f.Add(`{"status": 0, "output": ["a"], ` + effects + "}")
 	f.Fuzz(func(t *testing.T, answer string) { checkAnswer(t, answer) })
 }
+
+func TestALongPureDreamStaysBoundedAndMostlyCached(t *testing.T) {
+	s := newStage(t, `{"output": ["ok"]}`, nil)
+	pure, moved, last := Pure{Muse: s.Muse}, 0, ""
+	for i := range 400 {
+		s.Refresh()
+		pure.Run(t.Context(), fmt.Sprint("echo ", i), io.Discard, false)
+		asked := s.questions[i].Messages
+		if size := len(fmt.Sprint(asked)); size > 4000 || i > 0 && !strings.Contains(fmt.Sprint(asked), fmt.Sprint("echo ", i-1)) {
+			t.Fatalf("turn %d asked %d bytes: %v", i, size, asked)
+		}
+		if asked[1].Content != last {
+			moved, last = moved+1, asked[1].Content
+		}
+	}
+	if moved > 400/4 {
+		t.Errorf("the prompt's start moved %d times", moved)
+	}
+}

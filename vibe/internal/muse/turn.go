@@ -27,6 +27,8 @@ const (
 const (
 	// maxRecalled is how many bytes of earlier turns a question holds.
 	maxRecalled = 2400
+	// stride is how many exchanges are forgotten at a time.
+	stride = 8
 	// A machine keeps maxExchanges of its transcript, and maxKept bytes of each side of them.
 	maxExchanges = 200
 	maxKept      = 600
@@ -114,8 +116,9 @@ func (t turn) exchange(input string) machine.Exchange {
 }
 
 // recall returns the latest exchanges that fit, as turns of a chat. rest ends each answer's JSON.
+// The first of them changes only now and then, so that the server's cache of the prompt stays of use.
 func recall(exchanges []machine.Exchange, rest string) (turns []string) {
-	size := 0
+	size, first := 0, len(exchanges)
 	for _, e := range slices.Backward(exchanges) {
 		lines := []string{}
 		if e.Output != "" {
@@ -125,7 +128,10 @@ func recall(exchanges []machine.Exchange, rest string) (turns []string) {
 		if size += len(input) + len(answer); size > maxRecalled && turns != nil {
 			break
 		}
-		turns = append([]string{input, answer}, turns...)
+		turns, first = append([]string{input, answer}, turns...), first-1
+	}
+	if spare := (stride - first%stride) % stride; spare <= len(turns)/4 {
+		return turns[2*spare:]
 	}
 	return turns
 }
@@ -140,6 +146,8 @@ func toJSON(value any) string {
 
 func (m *Muse) keep(e machine.Exchange) {
 	m.Machine.Change(func(f *machine.Facts) {
-		f.Transcript = append(f.Transcript[max(0, len(f.Transcript)-maxExchanges+1):], e)
+		if f.Transcript = append(f.Transcript, e); len(f.Transcript) > maxExchanges {
+			f.Transcript = f.Transcript[stride:]
+		}
 	})
 }
