@@ -87,7 +87,7 @@ func offTheRecord(shell, scratch string) (flags []string, line string) {
 	case strings.HasPrefix(name, "fish"):
 		return nil, " set -g fish_history ''" // the hooks report nothing under --private
 	case strings.HasPrefix(name, "pwsh"):
-		return nil, " $secret = Set-PSReadLineOption -HistorySaveStyle SaveNothing" // the name keeps this line out too
+		return nil, " $secret = ''; Set-PSReadLineOption -HistorySaveStyle SaveNothing" // a line that sets a secret is not saved
 	case strings.HasPrefix(name, "nu"):
 		return []string{"--no-history"}, " null"
 	case strings.HasPrefix(name, "zsh"):
