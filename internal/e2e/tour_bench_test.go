@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,7 +25,7 @@ var tour = map[string][]stop{
 	},
 	"solaris":      {{"pwd\r", `^/`}, {"ps -ef\r", `PID`}},
 	"c64":          {{"PRINT 2+3\r", `5`}, {"cat x\r", `SYNTAX`}},
-	"amiga":        {{"avail\r", `\d`}, {"type letter.txt\r", `\w.*\n`}},
+	"amiga":        {{"avail\r", `(?i)chip|fast|mem|\d{3}`}, {"type letter.txt\r", `\w.*\n`}},
 	"mainframe":    {{"TIME\r", `\d`}, {"pwd\r", `NOT FOUND`}},
 	"haunted":      {{"who\r", `night`}},
 	"failing-disk": {{"dmesg\r", `(?i)error|fail|bad`}},
@@ -50,30 +53,34 @@ func (p *pane) settled() string {
 // BenchmarkDreamTour takes a real model round the dream, and prints each turn for reading. A turn
 // is valid if its answer could be used, and apt if it also shows what the real program would.
 func BenchmarkDreamTour(b *testing.B) {
+	for _, preset := range slices.Sorted(maps.Keys(tour)) {
+		b.Run(cmp.Or(preset, "bash"), func(b *testing.B) { visit(b, preset, tour[preset]) })
+	}
+}
+
+func visit(b *testing.B, preset string, stops []stop) {
 	for b.Loop() {
 		var turns, valid, apt float64
-		for preset, stops := range tour {
-			h := realModelHome(b)
-			p := h.start(100, 40, binary, "vibe", "--preset", preset)
-			p.settled()
-			for _, s := range stops {
-				p.keys("C-l")
-				p.tmux("clear-history")
-				p.typeText(s.keys)
-				screen := p.settled()
-				if strings.HasSuffix(screen, "[Y/n]") {
-					p.enter("y")
-					screen = p.settled()
-				}
-				shown := screen
-				if _, after, found := strings.Cut(screen, strings.TrimSpace(s.keys)); found && s.keys != "top\r" {
-					shown = strings.TrimSpace(after)
-				}
-				usable := !strings.Contains(shown, "(the model") && !spinner.MatchString(shown)
-				fitting := usable && regexp.MustCompile(s.want).MatchString(strings.ReplaceAll(shown, "user@vibebox:~$", "$"))
-				fmt.Printf("--- %s %q: valid %v, apt %v\n%s\n", preset, s.keys, usable, fitting, shown)
-				turns, valid, apt = turns+1, valid+map[bool]float64{true: 1}[usable], apt+map[bool]float64{true: 1}[fitting]
+		h := realModelHome(b)
+		p := h.start(100, 40, binary, "vibe", "--preset", preset)
+		p.settled()
+		for _, s := range stops {
+			p.keys("C-l")
+			p.tmux("clear-history")
+			p.typeText(s.keys)
+			screen := p.settled()
+			if strings.HasSuffix(screen, "[Y/n]") {
+				p.enter("y")
+				screen = p.settled()
 			}
+			shown := screen
+			if _, after, found := strings.Cut(screen, strings.TrimSpace(s.keys)); found && s.keys != "top\r" {
+				shown = strings.TrimSpace(after)
+			}
+			usable := !strings.Contains(shown, "(the model") && !spinner.MatchString(shown)
+			fitting := usable && !strings.Contains(shown, "Unknown command") && regexp.MustCompile(s.want).MatchString(strings.ReplaceAll(shown, "user@vibebox:~$", "$"))
+			fmt.Printf("--- %s %q: valid %v, apt %v\n%s\n", preset, s.keys, usable, fitting, shown)
+			turns, valid, apt = turns+1, valid+map[bool]float64{true: 1}[usable], apt+map[bool]float64{true: 1}[fitting]
 		}
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(turns, "turns")
