@@ -1,12 +1,16 @@
 package vibe
 
 import (
+	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"possessed/internal/textfile"
 	"possessed/vibe/internal/machine"
@@ -45,17 +49,34 @@ func decode(path string, data []byte) (*sleeper.State, *sleeper.Past, error) {
 	case s.Format == snapshotFormat && s.Version > snapshotVersion:
 		return nil, nil, fmt.Errorf("%s has format %d, and this possessed knows only %d: upgrade possessed", path, s.Version, snapshotVersion)
 	case err != nil:
-		return nil, nil, damaged(path, err)
+		return nil, nil, damaged(path, explain(err, data))
 	case s.Format == vibeshFormat:
 		past, err := fromVibeSH(data)
 		if err != nil {
-			return nil, nil, damaged(path, err)
+			return nil, nil, damaged(path, explain(err, data))
 		}
 		return nil, past, nil
 	case s.header != header{snapshotFormat, snapshotVersion}:
 		return nil, nil, fmt.Errorf("%s is not a snapshot of a dream: name another file", path)
 	}
 	return &s.State, nil, nil
+}
+
+// explain words the decoder's complaint for someone who has the file in front of them.
+func explain(err error, data []byte) error {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("its JSON breaks off on line %d", 1+bytes.Count(data[:min(int(syntax.Offset), len(data))], []byte("\n")))
+	}
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%q cannot be a %s", mistyped.Field[strings.LastIndexByte(mistyped.Field, '.')+1:], mistyped.Value)
+	}
+	if _, ok := errors.AsType[base64.CorruptInputError](err); ok {
+		return errors.New("a file's name or contents are not in base64")
+	}
+	if _, ok := errors.AsType[*time.ParseError](err); ok {
+		return errors.New("a time is not written like 2026-01-31T03:00:00Z")
+	}
+	return err
 }
 
 func damaged(path string, cause error) error {

@@ -3,6 +3,7 @@ package vibe
 import (
 	"encoding/json"
 	"reflect"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -36,6 +37,17 @@ func TestASnapshotIsRestoredExactly(t *testing.T) {
 	restored, err := machine.Restore(state.Facts, state.Files)
 	if err != nil || !reflect.DeepEqual(restored.Ledger.Record(), state.Files) {
 		t.Errorf("it differs: %v", err)
+	}
+}
+
+func TestDamageIsNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"{\n\n,": "line 3", `{"facts": {"cpus": "4"}}`: `"cpus" cannot be a string`,
+		`{"files": {"nodes": [{"data": "é"}]}}`: "base64", `{"facts": {"booted": "noon"}}`: "a time is not written like",
+	} {
+		if _, _, err := decode("sample", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", text, err)
+		}
 	}
 }
 
