@@ -79,7 +79,8 @@ func Accept(s Scene, answer string) (string, error) {
 	for !s.fits(begun + own) {
 		end := max(strings.LastIndex(own, ". "), strings.LastIndex(own, "? "))
 		if comma := strings.LastIndex(own, ", "); end < 0 && len(flaw.Words(own[:comma+1])) >= minClause {
-			own, end = own[:comma]+".", comma
+			own = strings.TrimSuffix(own[:comma], ".") + "."
+			end = len(own) - 1
 		}
 		if end < 0 {
 			flaws = append(flaws, flaw.ErrLength)

@@ -64,6 +64,7 @@ func TestAcceptJoinsTheOpeningToItsContinuation(t *testing.T) {
 		opening(s) + " kept my coat there.": " kept my coat there.",
 		"'m in my coat.":                    "'m in my coat.",
 		", in my coat.":                     ", in my coat.",
+		" left it at 3 a.m., and a great deal else besides that was all wool":  " left it at 3 a.m.",
 		" kept my coat there. and a great deal else besides, all of it wool":   " kept my coat there.",
 		" kept my coat there, and a great deal else besides that was all wool": " kept my coat there.",
 	} {
