@@ -69,6 +69,7 @@ func chooseOracle(o Options) (*oracle, error) {
 	if c.backend == "" && flagged != "" {
 		c.backend = "local"
 	}
+	unnamed := c.backend == ""
 	switch c.backend = cmp.Or(c.backend, "ollama"); c.backend {
 	case "none":
 		return c, nil
@@ -76,6 +77,10 @@ func chooseOracle(o Options) (*oracle, error) {
 		s := settings.Load(os.Getenv, settings.Choice{Model: c.model})
 		host := cmp.Or(strings.TrimSuffix(strings.TrimRight(flagged, "/"), "/v1"), os.Getenv("OLLAMA_HOST"))
 		c.service, c.model = model.Ollama{Host: host, KeepAlive: s.KeepAlive, AllowRemote: s.AllowRemote}, s.Model
+		if unnamed && s.BaseURL != "" { // that is where the ghost's model is
+			c.service = model.Compatible{BaseURL: s.BaseURL, Key: os.Getenv("POSSESSED_API_KEY"), AllowRemote: s.AllowRemote}
+			c.backend, c.address = "the ghost's server", "base_url or POSSESSED_BASE_URL"
+		}
 	case "local":
 		c.service = &model.OpenAI{
 			BaseURL: cmp.Or(o.BaseURL, os.Getenv("VIBESH_BASE_URL")), Key: cmp.Or(os.Getenv("VIBESH_API_KEY"), os.Getenv("OPENAI_API_KEY")),
@@ -92,10 +97,10 @@ func chooseOracle(o Options) (*oracle, error) {
 	default:
 		return nil, fmt.Errorf("the dream has no back end %.40q: use ollama, local, anthropic, agent-sdk or none", o.Backend)
 	}
-	if c.address = "--base-url"; flagged == "" {
-		c.address = map[string]string{"ollama": "OLLAMA_HOST", "local": "VIBESH_BASE_URL or --base-url"}[c.backend]
-		c.address = cmp.Or(c.address, "ANTHROPIC_BASE_URL")
+	if flagged != "" {
+		c.address = "--base-url"
 	}
+	c.address = cmp.Or(c.address, map[string]string{"ollama": "OLLAMA_HOST", "local": "VIBESH_BASE_URL or --base-url"}[c.backend], "ANTHROPIC_BASE_URL")
 	switch {
 	case o.Grammar && c.backend != "local":
 		return nil, fmt.Errorf("%s takes no grammar: leave out --grammar, or use --backend local with llama-server", c.backend)

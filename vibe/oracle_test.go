@@ -242,6 +242,17 @@ func lastBody(t *testing.T, server *standin.Server, texts ...string) {
 	}
 }
 
+func TestTheDreamFollowsTheGhostToAnotherServer(t *testing.T) {
+	unplug(t)
+	t.Setenv("POSSESSED_BASE_URL", "http://127.0.0.1:1/v1")
+	for backend, follows := range map[string]bool{"": true, "ollama": false} {
+		chosen, err := chooseOracle(Options{Backend: backend})
+		if _, compatible := chosen.service.(model.Compatible); err != nil || compatible != follows {
+			t.Errorf("back end %q: got %T, %v", backend, chosen.service, err)
+		}
+	}
+}
+
 func TestLocalSendsASchemaOrAGrammar(t *testing.T) {
 	server := plugLocal(t, standin.Quirks{}, standin.Turn{Text: tideAnswer})
 	t.Setenv("OPENAI_API_KEY", "sk-second")
