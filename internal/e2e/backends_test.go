@@ -62,11 +62,11 @@ func TestEveryBackEndPlaysAProgramAndSeesNothingReal(t *testing.T) {
 	everyService(t, standin.Turn{Text: cloning}, func(t *testing.T, h *home, sent func() string) {
 		h.set("SECRET", "chirp")
 		h.write(".bash_history", "echo chirp\n")
-		got := h.run("vibe", "--debug", "--save", "s.json", "-c", "git clone tides >/tmp/log; cat /tmp/log")
+		got := h.run("vibe", "--debug", "--save", "s.json", "-c", "make tides >/tmp/log; cat /tmp/log")
 		if !strings.Contains(got, "(debug: 120 tokens in, 100 of them cached, 7 out, ") || !strings.HasSuffix(got, ")\nCloning into tides\n") {
 			t.Errorf("got %q", got)
 		}
-		if text := sent(); !strings.Contains(text, "git clone tides") || strings.Contains(text, "chirp") || strings.Contains(text, h.dir) {
+		if text := sent(); !strings.Contains(text, "make tides") || strings.Contains(text, "chirp") || strings.Contains(text, h.dir) {
 			t.Errorf("sent %s", text)
 		}
 		if got := h.run("vibe", "--load", "s.json", "-c", "cat /tmp/tides"); strings.TrimSpace(got) != "noon" || strings.Contains(h.read("s.json"), standin.Key) {
@@ -85,7 +85,7 @@ func TestAFailedTurnIsOneLineAndLeavesTheLedgerWhole(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			everyService(t, turn, func(t *testing.T, h *home, _ func() string) {
-				got := h.run("vibe", "-c", "git clone tides >/dev/null || test -e /tmp/tides || echo whole")
+				got := h.run("vibe", "-c", "make tides >/dev/null || test -e /tmp/tides || echo whole")
 				if !regexp.MustCompile(`^\(.*`+want+`.*: .+\)\nwhole\n$`).MatchString(got) || strings.Contains(got, standin.Key) {
 					t.Errorf("got %q", got)
 				}
