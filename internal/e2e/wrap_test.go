@@ -271,7 +271,16 @@ func TestATerminalStaysATerminal(t *testing.T) {
 	p.wait(`row 299\n\(END\)$`)
 	p.tmux("resize-window", "-y", "30")
 	p.wait(`row 299\n(~\n){6}\(END\)$|\nrow 271\n`)
-	p.typeText("q")
+	// On a loaded machine less can miss a key that comes together with the resize.
+	p.until("less to quit", func(screen string) bool {
+		if !strings.HasSuffix(screen, "(END)") {
+			return true
+		}
+		p.typeText("q")
+		time.Sleep(200 * time.Millisecond)
+		return false
+	})
+	p.keys("C-u")
 	p.waitPrompt()
 	p.enter("stty -a | grep -c -e ' -icanon' -e ' -echo '")
 	p.wait(`\n0\nask>$`)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os/user"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -63,7 +62,6 @@ func (g *ghost) haunt(seen sighting) {
 			}
 			g.say(line)
 		}
-		debug.FreeOSMemory() // Ollama's client takes 8 MB for each stream
 	}(g.target())
 }
 

@@ -1,12 +1,14 @@
 package model
 
 import (
+	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -28,12 +30,16 @@ type Ollama struct {
 	AllowRemote bool // other machines and cloud models
 }
 
+func (o Ollama) client() *http.Client {
+	return newClient(func(to netip.Addr) bool { return o.AllowRemote || onThisMachine(to) })
+}
+
 func (o Ollama) call(use func(*api.Client) error) error {
 	address, err := ollamaAddress(o.Host)
 	if err != nil {
 		return err
 	}
-	err = use(api.NewClient(address, newClient(func(to netip.Addr) bool { return o.AllowRemote || onThisMachine(to) })))
+	err = use(api.NewClient(address, o.client()))
 	if errors.Is(err, ErrRemote) {
 		return fmt.Errorf("ollama at %s is %w", address.Host, ErrRemote)
 	}
@@ -94,8 +100,6 @@ func choose(models []Installed, name string, allowRemote bool) (string, error) {
 	return found.Name, nil
 }
 
-var errEnough = errors.New("enough")
-
 // Chat implements [Backend]. It looks the model up each time, since any name can become a cloud model's.
 func (o Ollama) Chat(ctx context.Context, r Request, more func(string) bool) (usage Usage, err error) {
 	name, err := o.Find(ctx, r.Model)
@@ -116,32 +120,40 @@ func (o Ollama) Chat(ctx context.Context, r Request, more func(string) bool) (us
 	for _, m := range r.Messages {
 		request.Messages = append(request.Messages, api.Message{Role: m.Role, Content: m.Content})
 	}
-	err = o.call(func(client *api.Client) error {
-		begun := false
-		err := client.Chat(ctx, request, func(response api.ChatResponse) error {
-			begun = true
-			usage = Usage{Input: response.PromptEvalCount, Output: response.EvalCount, Exhausted: response.DoneReason == "length"}
-			if cached := response.PromptEvalCachedCount; cached != nil {
-				usage.Cached = *cached
-			}
-			if !more(response.Message.Content) || response.Done {
-				return errEnough
-			}
-			return nil
-		})
-		_, network := errors.AsType[*url.Error](err)
-		status, rejected := errors.AsType[api.StatusError](err)
-		switch {
-		case errors.Is(err, errEnough):
-			return nil
-		case ctx.Err() != nil || err == nil || begun: // the library reports a stream that just stops as a success
-			return cut(ctx, "ollama")
-		case network:
-			return err
-		case rejected:
-			return complaint{status: status.StatusCode, text: status.ErrorMessage}.blame("ollama", name)
+	return o.stream(ctx, request, more)
+}
+
+// stream reads the reply by itself, since the library's client takes 8 MB for each.
+func (o Ollama) stream(ctx context.Context, request *api.ChatRequest, more func(string) bool) (usage Usage, err error) {
+	address, err := ollamaAddress(o.Host)
+	if err != nil {
+		return usage, err
+	}
+	response, err := endpoint{who: "ollama", base: address, client: o.client(), header: http.Header{}}.call(ctx, "api/chat", request.Model, request)
+	if err != nil {
+		return usage, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	lines := bufio.NewScanner(response.Body)
+	lines.Buffer(nil, maxEvent)
+	for begun := false; lines.Scan(); begun = true {
+		var piece struct {
+			api.ChatResponse
+			Error string
 		}
-		return complaint{text: err.Error()}.blame("ollama", name)
-	})
-	return usage, err
+		if err := json.Unmarshal(lines.Bytes(), &piece); err != nil || piece.Error != "" {
+			if begun || ctx.Err() != nil {
+				break
+			}
+			return usage, readComplaint(lines.Bytes()).blame("ollama", request.Model)
+		}
+		usage = Usage{Input: piece.PromptEvalCount, Output: piece.EvalCount, Exhausted: piece.DoneReason == "length"}
+		if cached := piece.PromptEvalCachedCount; cached != nil {
+			usage.Cached = *cached
+		}
+		if !more(piece.Message.Content) || piece.Done {
+			return usage, nil
+		}
+	}
+	return usage, cut(ctx, "ollama")
 }
