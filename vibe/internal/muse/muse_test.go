@@ -147,3 +147,17 @@ func TestALongPureDreamStaysBoundedAndMostlyCached(t *testing.T) {
 		t.Errorf("the prompt's start moved %d times", moved)
 	}
 }
+
+func TestAPureMachineKeepsItsPromptFromJunk(t *testing.T) {
+	const usual = "user@vibebox:~$ "
+	for answer, want := range map[string]string{
+		`{"prompt": "root@vibebox:/etc#"}`: "root@vibebox:/etc# ", `{"then": "prompt", "prompt": "Sure?"}`: "Sure? ",
+		`{"prompt": "?  user@vibebox:~$"}`: usual, `{"then": "prompt", "prompt": "?  user@vibebox:~$"}`: usual, `{"prompt": "ok"}`: usual,
+	} {
+		pure := Pure{Muse: newStage(t, answer, nil).Muse}
+		pure.Run(t.Context(), "x", io.Discard, false)
+		if got, _ := pure.Prompt(); got != want {
+			t.Errorf("%s: got %q", answer, got)
+		}
+	}
+}

@@ -64,7 +64,7 @@ func (p *Pure) Run(ctx context.Context, line string, out io.Writer, terminal boo
 			a := part{Muse: p.Muse, Process: &tool.Process{Ctx: ctx}, opening: input, manner: manner{remote: true}}
 			return a.fullScreen(), false
 		case t.then == thenPrompt || t.then == thenPassword:
-			if t.prompt != "" && strings.TrimSpace(t.prompt) != strings.TrimSpace(p.shellPrompt()) {
+			if t.prompt != "" && !strings.Contains(t.prompt, strings.TrimSpace(p.shellPrompt())) {
 				p.asking, p.secret = spaced(t.prompt), t.then == thenPassword
 			}
 		case likePrompt(t.prompt, p.shellPrompt()):
@@ -77,5 +77,6 @@ func (p *Pure) Run(ctx context.Context, line string, out io.Writer, terminal boo
 // likePrompt reports whether a new prompt could be the old one after a change of directory or user.
 func likePrompt(text, old string) bool {
 	text = strings.TrimSpace(text)
-	return text != "" && !strings.HasSuffix(old, "\n") && strings.ContainsAny(text[len(text)-1:], "$#%>")
+	return text != "" && !strings.HasSuffix(old, "\n") && strings.ContainsAny(text[len(text)-1:], "$#%>") &&
+		len(strings.Fields(text)) == len(strings.Fields(old))
 }
