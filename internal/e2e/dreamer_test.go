@@ -116,7 +116,7 @@ func TestPlayedProgramsAskAndRunOn(t *testing.T) {
 	p, server := dreaming(t, "",
 		`apt install`, `{"output": ["Need 1 kB"], "then": "prompt", "prompt": "Continue? [Y/n]"}`,
 		`\[Y/n\] `, `{"output": ["Progress: [bar] 100%"]}`,
-		`\$ python3`, `{"output": ["Python 3", ">>> "]}`, `>>> if 1:\n 6\*7`, `{"output": ["42"]}`,
+		`\$ python3`, `{"output": ["Python 3", ">>> "]}`, `>>> if 1:\n 6\*7`, `{"output": [">>> 6*7", ">>> 42"]}`,
 		`\$ ssh`, `{"output": ["Welcome"]}`, `touch far`, `{"output": ["ok"], "effects": [{"do": "write", "path": "far"}]}`,
 		`\$ ping`, `{"output": ["seq=1"]}`, `keeps running`, `{"output": ["seq=2"]}`,
 		`it ends: .*confirmation`, `{"lines": ["03:00:01 still waiting"]}`,

@@ -86,8 +86,13 @@ func (a *part) step(ctx context.Context, input string) (turn, error) {
 		pacer.pause = endlessPace // in a pipe too
 	}
 	t, err := a.takeTurn(ctx, "play", turns, func(line string, status int) {
+		prompt := strings.TrimSpace(a.prompt)
+		rest, prompted := strings.CutPrefix(line, prompt)
+		if prompted = prompted && prompt != ""; prompted {
+			line = strings.TrimSpace(rest)
+		}
 		switch {
-		case a.prompt != "" && strings.HasPrefix(line, strings.TrimSpace(a.prompt)): // its own prompt, and perhaps our line
+		case prompted && (line == "" || strings.HasSuffix(strings.TrimSpace(input), line)): // its own prompt, and perhaps our line
 		case status == 0 || sure:
 			pacer.print(a.Stdout, line)
 		default:
