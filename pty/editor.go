@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"possessed/internal/plain"
+	"possessed/internal/tenant"
 )
 
 const (
@@ -95,8 +96,7 @@ func withoutReplies(keys []byte) (start, end int) {
 	for at, n := 0, 0; at < len(keys); at += n {
 		if n = 1; keys[at] == ansi.ESC {
 			sequence, _, size, state := ansi.DecodeSequence(keys[at:], ansi.NormalState, nil)
-			if n = max(size, 1); state == ansi.NormalState && n > 2 && (sequence[1] == ']' || sequence[1] == 'P' ||
-				sequence[1] == '[' && (sequence[2] == '?' || strings.ContainsRune("cnRtIO", rune(sequence[n-1])))) {
+			if n = max(size, 1); state == ansi.NormalState && tenant.Reply(sequence) {
 				continue
 			}
 		}

@@ -47,14 +47,19 @@ func (g *guard) try(keys []byte, now time.Time) (awake, refused bool) {
 func isReply(keys []byte) bool {
 	for len(keys) > 0 {
 		sequence, _, n, state := ansi.DecodeSequence(keys, ansi.NormalState, nil)
-		if state != ansi.NormalState || len(sequence) < 3 || sequence[0] != ansi.ESC || bytes.ContainsAny(sequence, "\r\n") {
-			return false
-		}
-		control := sequence[1] == '[' && (sequence[2] == '?' || strings.ContainsRune("cnRtIO", rune(sequence[len(sequence)-1])))
-		if !control && sequence[1] != ']' && sequence[1] != 'P' {
+		if state != ansi.NormalState || !Reply(sequence) || bytes.ContainsAny(sequence, "\r\n") {
 			return false
 		}
 		keys = keys[n:]
 	}
 	return true
+}
+
+// Reply reports whether one whole sequence comes from the terminal itself, and is no key.
+func Reply(sequence []byte) bool {
+	if len(sequence) < 3 || sequence[0] != ansi.ESC {
+		return false
+	}
+	return sequence[1] == ']' || sequence[1] == 'P' ||
+		sequence[1] == '[' && (sequence[2] == '?' || strings.ContainsRune("cnRtIO", rune(sequence[len(sequence)-1])))
 }
