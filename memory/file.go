@@ -106,7 +106,7 @@ func (s *Store) open(ctx context.Context, mode lock.Mode, work func(*sql.DB) err
 	deadline, _ := ctx.Deadline()
 	options := url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": {
 		fmt.Sprintf("busy_timeout(%d)", max(0, time.Until(deadline).Milliseconds())),
-		"secure_delete(on)", "synchronous(normal)", "temp_store(memory)",
+		"secure_delete(on)", "temp_store(memory)",
 	}}
 	path, err := filepath.Abs(s.Path)
 	if err != nil {
@@ -123,9 +123,14 @@ func (s *Store) open(ctx context.Context, mode lock.Mode, work func(*sql.DB) err
 	if err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&found); err != nil {
 		return err
 	}
-	switch {
-	case found > version:
+	if found > version {
 		return fmt.Errorf("it has format %d, and this possessed knows only %d: upgrade possessed", found, version)
+	}
+	// Not before: this reads the schema, and a newer one that SQLite cannot parse would count as damage.
+	if _, err := db.ExecContext(ctx, "PRAGMA synchronous = NORMAL"); err != nil {
+		return err
+	}
+	switch {
 	case found == version:
 	case mode == lock.Shared:
 		return errUnwritten

@@ -5,7 +5,7 @@ package memory
 import (
 	"context"
 	"database/sql"
-	"fmt"
+	"errors"
 	"strings"
 	"time"
 
@@ -23,20 +23,28 @@ const (
 // maxField is how many bytes of each text are kept.
 const maxField = 500
 
-// An Event is something to remember.
+// An Event is something to remember. Each text is stored as one line without
+// control characters, and past 500 bytes is cut and ends in "…".
 type Event struct {
-	At                   time.Time
-	Kind                 string
+	// At is kept to the millisecond.
+	At time.Time
+	// Kind is [Visit], [Fixed] or the kind of an omen. It is stored as it is.
+	Kind string
+	// Detail is what the event is about, Command the line, and Dir the folder in which that started.
 	Detail, Command, Dir redact.Text
-	Status               int
-	Thwarted             bool
-	// Fix is what worked: in place of Command, or with Again, before it. Grave means that it destroys something.
-	Fix          redact.Text
+	// Status is the command's exit status.
+	Status int
+	// Thwarted means that the deed may not have been done.
+	Thwarted bool
+	// Fix is what worked, in an event of the kind [Fixed].
+	Fix redact.Text
+	// Again means that Fix was run before Command, and not in its place. Grave means that it may destroy something.
 	Again, Grave bool
 }
 
-// A Memory is an event as it was stored.
+// A Memory is an [Event] as it was stored, and its fields mean the same. Its JSON is a line of "possessed memory export".
 type Memory struct {
+	// ID is never used twice in one file.
 	ID       int64     `json:"id"`
 	At       time.Time `json:"time"`
 	Kind     string    `json:"kind"`
@@ -53,21 +61,23 @@ type Memory struct {
 // A Query selects the memories that meet all of its conditions. The zero value selects all.
 type Query struct {
 	// Words must each be in the kind, detail, command, folder or fix; the case of ASCII letters is ignored.
-	Words    []string
-	Kind     string
+	Words []string
+	// Kind, Detail and Dir, where set, must equal the memory's.
+	Kind, Detail, Dir string
+	// NotKinds are left out.
 	NotKinds []string
-	Detail   string
-	Dir      string
-	Before   time.Time
-	// Limit, if set, keeps only that many of the newest.
+	// Before, if set, leaves out what happened then or later.
+	Before time.Time
+	// Limit, if above 0, keeps only that many of the newest.
 	Limit int
 }
 
 // A Store is the memory file. It is opened for each call, so a Store needs no
 // closing, and may be used from several goroutines. A call waits for other
-// terminals until its context is done.
+// terminals until its context is done, or for ten seconds if that has no deadline.
+// A file that is not there is empty. One of a newer format is an error, and is not changed.
 type Store struct {
-	// Path is the file. It and its folder are made, private, by the first Add.
+	// Path is the file. Add makes it and its folder, and keeps both private, so the folder should be the store's own.
 	Path string
 	// Limit is how many memories are kept; Add removes the oldest. With 0 nothing is added.
 	Limit int
@@ -153,7 +163,7 @@ func (s *Store) Forget(ctx context.Context, q Query) (int, error) {
 		if err := db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil || busy == 0 {
 			return err
 		}
-		return fmt.Errorf("another program has it open, so the text is not yet wiped: close that and forget again")
+		return errors.New("another program has it open, so the text is not yet wiped: close that and forget again")
 	})
 	return int(forgotten), err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -150,16 +151,48 @@ func TestDamageBehindAGoodHeaderIsSetAsideToo(t *testing.T) {
 	}
 }
 
-func TestANewerFormatIsLeftAlone(t *testing.T) {
+// firstRelease returns a copy of a file that the first release wrote. The sample is never to be written again.
+func firstRelease(t *testing.T) *Store {
 	s := &Store{Path: filepath.Join(t.TempDir(), "memory.db"), Limit: 10}
+	data, err := os.ReadFile("testdata/v1.db")
+	must(t, err)
+	must(t, os.WriteFile(s.Path, data, 0o600))
+	return s
+}
+
+func TestVersion1IsReadAndAddedTo(t *testing.T) {
+	s := firstRelease(t)
+	must(t, s.Add(t.Context(), event(9, "sudo", "apt")))
+	got, err := s.Search(t.Context(), Query{})
+	must(t, err)
+	at := func(minute int) time.Time { return night.Add(time.Duration(minute) * time.Minute).Local() }
+	if want := []Memory{
+		{ID: 4, At: at(9), Kind: "sudo", Detail: "apt", Command: "run apt", Dir: "/srv"},
+		{ID: 3, At: at(2), Kind: "fix", Detail: "stale lock", Command: "make", Dir: "/srv", Status: 2, Fix: "rm .lock", Again: true, Grave: true},
+		{ID: 2, At: at(1), Kind: "delete", Detail: "café", Command: "rm café", Dir: "/srv", Status: 1, Thwarted: true},
+		{ID: 1, At: at(0), Kind: "visit", Dir: "/srv"},
+	}; !slices.Equal(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestANewerFormatIsLeftAlone(t *testing.T) {
+	s := firstRelease(t)
 	db, err := sql.Open("sqlite", s.Path)
 	must(t, err)
-	_, err = db.Exec("PRAGMA user_version = 2")
+	_, err = db.Exec(`PRAGMA user_version = 2; PRAGMA writable_schema = on;
+		UPDATE sqlite_schema SET sql = sql || ', IN SYNTAX YET TO COME' WHERE name = 'memories'`)
 	must(t, err)
 	must(t, db.Close())
 	before, _ := os.ReadFile(s.Path)
-	err = s.Add(t.Context(), event(0, "delete", "x"))
-	if after, _ := os.ReadFile(s.Path); err == nil || !strings.Contains(err.Error(), "upgrade possessed") || !bytes.Equal(before, after) {
-		t.Errorf("got %v; unchanged: %v", err, bytes.Equal(before, after))
+	_, searching := s.Search(t.Context(), Query{})
+	_, forgetting := s.Forget(t.Context(), Query{})
+	for _, err := range []error{searching, forgetting, s.Add(t.Context(), event(0, "delete", "x"))} {
+		if err == nil || !strings.Contains(err.Error(), "upgrade possessed") {
+			t.Errorf("got %v", err)
+		}
+	}
+	if after, _ := os.ReadFile(s.Path); !bytes.Equal(before, after) {
+		t.Error("the file has changed")
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"possessed/internal/seeded"
-	"possessed/memory"
+	"possessed/internal/stream"
 	"possessed/omens/remedy"
 	"possessed/redact"
 )
@@ -125,7 +125,7 @@ func FuzzPayload(f *testing.F) {
 
 func TestASecretBehindAMistypedFlagIsNotLogged(t *testing.T) {
 	for _, secret := range []string{"hunter2hunter2", "zq9"} {
-		w := workspace{stream: memory.Stream(filepath.Join(t.TempDir(), "stream"))}
+		w := workspace{stream: stream.File(filepath.Join(t.TempDir(), "stream"))}
 		o := outcome{line: "mysql --pasword=" + secret + " shop", stderr: "mysql: unknown variable 'pasword=" + secret + "'"}
 		if err := w.log(new(redact.Redactor), o, nil, remedy.Remedy{Line: "mysql --password=" + secret + " shop"}, ""); err != nil {
 			t.Fatal(err)

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"possessed/internal/fixes"
-	"possessed/memory"
+	"possessed/internal/stream"
 	"possessed/omens/remedy"
 	"possessed/redact"
 )
@@ -15,7 +15,7 @@ func (w workspace) log(redactor *redact.Redactor, o outcome, aliases map[string]
 	hide := fixes.Revealed(redactor, o.line, found.Line)
 	command, stderr := redactor.Command(hide.Replace(o.line), aliases, hide.Replace(seen(o.stderr)))
 	corrected := redactor.Text(fixes.Revealed(redactor, found.Line, o.line).Replace(found.Line))
-	return w.stream.Append(memory.Failure{
+	return w.stream.Append(stream.Failure{
 		At: time.Now(), Actor: w.actor, Source: o.source, PID: o.pid, Status: o.status,
 		Dir: redactor.Text(o.dir), Workspace: redactor.Text(w.root), Command: command, Stderr: stderr,
 		Remedy: corrected, Nearest: redactor.Text(strings.Join(found.Nearest, ", ")), Roast: redactor.Text(roast),

@@ -12,7 +12,7 @@ import (
 
 	"possessed/internal/plain"
 	"possessed/internal/settings"
-	"possessed/memory"
+	"possessed/internal/stream"
 	"possessed/omens/remedy"
 	"possessed/redact"
 )
@@ -36,7 +36,7 @@ type Watcher struct {
 // Run watches until ctx is done, or Out cannot be written.
 func (w *Watcher) Run(ctx context.Context, s settings.Settings) error {
 	w.settings, w.redactor = s, redactorFor(s)
-	follower := memory.Follower{Stream: w.workspace(os.Getenv, workingDir(), "").stream}
+	follower := stream.Follower{Stream: w.workspace(os.Getenv, workingDir(), "").stream}
 	defer follower.Close()
 
 	// The heading comes once the place in the stream is fixed, so nothing after it is missed.
@@ -56,9 +56,9 @@ func (w *Watcher) Run(ctx context.Context, s settings.Settings) error {
 }
 
 // read describes what is new, or only the last of it. A problem that lasts is told once.
-func (w *Watcher) read(follower *memory.Follower, told string, last int) (text, problem string) {
+func (w *Watcher) read(follower *stream.Follower, told string, last int) (text, problem string) {
 	type entry struct {
-		memory.Line
+		stream.Line
 		note string
 	}
 	var entries []entry
@@ -86,7 +86,7 @@ func (w *Watcher) read(follower *memory.Follower, told string, last int) (text, 
 	return out.String(), problem
 }
 
-func (w *Watcher) describe(line memory.Line) string {
+func (w *Watcher) describe(line stream.Line) string {
 	// Anything may have written the line, so it is redacted again.
 	command, stderr := w.redactor.Command(line.Command, nil, shorten(seen(line.Stderr)))
 	corrected, _ := w.redactor.Command(line.Remedy, nil, "")
@@ -124,7 +124,7 @@ func ends(lines []string) []string {
 	return append(append(lines[:shownLines/2:shownLines/2], "…"), lines[len(lines)-shownLines/2:]...)
 }
 
-func heading(line memory.Line) string {
+func heading(line stream.Line) string {
 	parts := []string{line.Time, line.Actor}
 	if at, err := time.Parse(time.RFC3339, line.Time); err == nil {
 		if parts[0] = at.Local().Format("Jan 2 15:04"); time.Since(at) < 12*time.Hour {

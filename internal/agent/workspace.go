@@ -11,7 +11,7 @@ import (
 
 	"possessed/internal/folder"
 	"possessed/internal/settings"
-	"possessed/memory"
+	"possessed/internal/stream"
 )
 
 // The variables have the names that dont-hallucinate gives them.
@@ -55,21 +55,21 @@ func actorOf(text string) string {
 // A workspace is where one actor's failures go.
 type workspace struct {
 	root, actor string
-	stream      memory.Stream
+	stream      stream.File
 }
 
 // workspace takes the flags, then the variables, then the git top level of dir, then dir.
 func (o Options) workspace(env settings.Env, dir, actor string) workspace {
-	root, stream := absolute(env, o.Workspace), absolute(env, o.StreamFile)
+	root, file := absolute(env, o.Workspace), absolute(env, o.StreamFile)
 	if root == "" {
-		root, stream = absolute(env, env(rootVariable)), cmp.Or(stream, absolute(env, env(streamVariable)))
+		root, file = absolute(env, env(rootVariable)), cmp.Or(file, absolute(env, env(streamVariable)))
 	}
 	if root == "" {
 		root = topLevel(dir)
 	}
 	return workspace{
 		root: root, actor: cmp.Or(actorOf(o.Actor), actorOf(env(actorVariable)), actor),
-		stream: memory.Stream(cmp.Or(stream, filepath.Join(root, folder.Name, "stream.jsonl"))),
+		stream: stream.File(cmp.Or(file, filepath.Join(root, folder.Name, "stream.jsonl"))),
 	}
 }
 

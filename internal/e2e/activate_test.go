@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"possessed/memory"
+	"possessed/internal/stream"
 )
 
 const privateFolder = ".local/state/possessed/agent"
@@ -21,7 +21,7 @@ func (h *home) activateAgent(flags ...string) {
 	h.env = strings.Split(strings.TrimSuffix(got.stdout, "\x00"), "\x00")
 }
 
-func (h *home) waitLogged(name string, n int) (lines []memory.Line) {
+func (h *home) waitLogged(name string, n int) (lines []stream.Line) {
 	h.t.Helper()
 	eventually(h.t, func() bool { return strings.Count(h.read(name), "\n") >= n }, func() string { return "the stream has " + h.read(name) })
 	return h.logged(name)
@@ -130,7 +130,7 @@ func TestAnActivatedShellLogsItsFailures(t *testing.T) {
 		}
 		p.wait(`\nwas 2\n`)
 		lines := h.waitLogged(streamFile, 2)
-		slices.SortFunc(lines, func(a, b memory.Line) int { return a.Status - b.Status })
+		slices.SortFunc(lines, func(a, b stream.Line) int { return a.Status - b.Status })
 		if l := lines[0]; len(lines) != 2 || l.Command != typo || l.Actor != "human" || l.Source != name || lines[1].Remedy != "grep a" ||
 			name != "fish" && (l.Remedy != mended || !strings.HasPrefix(l.Stderr, "grep: ")) {
 			t.Errorf("the stream has %+v", lines)

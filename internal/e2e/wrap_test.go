@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"possessed/memory"
+	"possessed/internal/stream"
 )
 
 const (
@@ -41,9 +41,9 @@ func finish(t testing.TB, cmd *exec.Cmd) result {
 func (h *home) try(args ...string) result { return finish(h.t, h.command(binary, args...)) }
 
 // logged returns the lines of a stream, each of which must be whole.
-func (h *home) logged(name string) (lines []memory.Line) {
+func (h *home) logged(name string) (lines []stream.Line) {
 	for text := range strings.Lines(h.read(name)) {
-		var line memory.Line
+		var line stream.Line
 		check(h.t, json.Unmarshal([]byte(text), &line))
 		lines = append(lines, line)
 	}

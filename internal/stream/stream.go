@@ -1,4 +1,5 @@
-package memory
+// Package stream is a workspace's file of failures, which any number of processes append to and follow.
+package stream
 
 import (
 	"bytes"
@@ -17,8 +18,8 @@ import (
 )
 
 const (
-	// streamVersion is the format of a stream's lines.
-	streamVersion = 1
+	// version is the format of a stream's lines.
+	version = 1
 	// A stream that has reached maxStream bytes is renamed, over the one before it.
 	maxStream   = 2 << 20
 	olderSuffix = ".1"
@@ -57,17 +58,16 @@ type Line struct {
 	Roast     string `json:"roast,omitempty"`
 }
 
-// A Stream is the path of a file of failures, one line of JSON each, that any
-// number of processes append to.
-type Stream string
+// A File is the path of a stream: one line of JSON for each failure.
+type File string
 
 // Append adds a line. It does not write through a link, or to what is not the user's own.
-func (s Stream) Append(f Failure) error {
+func (s File) Append(f Failure) error {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(Line{
-		Version: streamVersion, Time: f.At.UTC().Format(time.RFC3339), Source: f.Source, Actor: f.Actor,
+		Version: version, Time: f.At.UTC().Format(time.RFC3339), Source: f.Source, Actor: f.Actor,
 		Session: f.PID, PID: f.PID, Dir: head(f.Dir), Workspace: head(f.Workspace), Status: f.Status,
 		Command: head(f.Command), Stderr: end(f.Stderr), Remedy: head(f.Remedy), Nearest: head(f.Nearest), Roast: head(f.Roast),
 	}); err != nil {

@@ -1,4 +1,4 @@
-package memory
+package stream
 
 import (
 	"fmt"
@@ -17,8 +17,8 @@ import (
 	"possessed/redact"
 )
 
-func newStream(t testing.TB) Stream {
-	return Stream(filepath.Join(t.TempDir(), ".hallucinate", "stream.jsonl"))
+func newStream(t testing.TB) File {
+	return File(filepath.Join(t.TempDir(), ".hallucinate", "stream.jsonl"))
 }
 
 func failure(command, stderr string) Failure {
@@ -33,7 +33,7 @@ func succeed(t testing.TB, err error) {
 	}
 }
 
-func appendRaw(t testing.TB, s Stream, text string) {
+func appendRaw(t testing.TB, s File, text string) {
 	succeed(t, os.MkdirAll(filepath.Dir(string(s)), 0o700))
 	file, err := os.OpenFile(string(s), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	succeed(t, err)
@@ -63,6 +63,43 @@ func TestALineOfTheStream(t *testing.T) {
 	}
 	if info, _ := os.Stat(string(s)); info.Mode().Perm() != 0o600 {
 		t.Errorf("the mode is %v", info.Mode())
+	}
+}
+
+// The sample is as the first release wrote it, and is never to be written again.
+func TestVersion1IsRead(t *testing.T) {
+	f := &Follower{Stream: "testdata/v1.jsonl"}
+	defer f.Close()
+	var got []Line
+	for line, err := range f.Lines() {
+		succeed(t, err)
+		got = append(got, line)
+	}
+	want := []Line{{
+		Version: 1, Time: "2026-03-03T03:00:00Z", Source: "exec", Actor: "agent", Session: 7, PID: 7, Dir: "/srv/shop/lib", Workspace: "/srv/shop",
+		Status: 127, Command: "gti status", Stderr: "gti: command not found\n", Remedy: "git status", Roast: "nobody by that name works here.",
+	}, {
+		Version: 1, Time: "2026-03-03T03:01:00Z", Source: "bash", Actor: "human", Session: 8, PID: 8, Dir: "/srv/shop", Workspace: "/srv/shop",
+		Status: 129, Command: "git reset --hrad", Stderr: "error: unknown option `hrad'\n", Nearest: "--hard",
+	}}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestALineOfANewerVersionIsKeptAndNotMisread(t *testing.T) {
+	const newer = `{"exit_code":"two","command":["a"],"version":2}` + "\n"
+	s := newStream(t)
+	appendRaw(t, s, newer)
+	succeed(t, s.Append(failure("b", "")))
+	f := &Follower{Stream: s}
+	defer f.Close()
+	var got []string
+	for line, err := range f.Lines() {
+		got = append(got, fmt.Sprint(line.Command, " ", err))
+	}
+	if text, _ := os.ReadFile(string(s)); !strings.HasPrefix(string(text), newer) || len(got) != 2 || !strings.HasSuffix(got[0], "upgrade possessed") || got[1] != "b <nil>" {
+		t.Errorf("read %q from %s", got, text)
 	}
 }
 
@@ -172,7 +209,7 @@ func TestAFollowerSurvives(t *testing.T) {
 }
 
 // followsAnyBytes checks that what comes before a line never costs that line.
-func followsAnyBytes(t testing.TB, s Stream, pieces [][]byte) {
+func followsAnyBytes(t testing.TB, s File, pieces [][]byte) {
 	_ = os.Remove(string(s))
 	f := &Follower{Stream: s}
 	defer f.Close()

@@ -1,4 +1,4 @@
-package memory
+package stream
 
 import (
 	"bufio"
@@ -23,7 +23,7 @@ const (
 // A Follower reads a stream as it grows, through truncation, rotation and
 // removal. It never writes.
 type Follower struct {
-	Stream Stream
+	Stream File
 
 	file    *os.File
 	offset  int64
@@ -129,8 +129,8 @@ func parseLine(text []byte) (Line, error) {
 	err := json.Unmarshal(trim(text), &line)
 	wrong, wrongType := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
-	case line.Version > streamVersion:
-		return Line{}, fmt.Errorf("skipped a line of format %d, as this possessed knows only %d: upgrade possessed", line.Version, streamVersion)
+	case line.Version > version:
+		return Line{}, fmt.Errorf("skipped a line of format %d, as this possessed knows only %d: upgrade possessed", line.Version, version)
 	case wrongType && wrong.Field != "":
 		return Line{}, fmt.Errorf("skipped a line whose %s has the wrong type", wrong.Field)
 	case err != nil:
