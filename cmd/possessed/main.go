@@ -37,6 +37,8 @@ func run(argv []string) int {
 		return execute(colonCommand(name), argv[1:])
 	case len(argv) > 1 && slices.Contains(subcommands, argv[1]):
 		return execute(rootCommand(), argv[1:])
+	case host.Asks(argv) != "":
+		return execute(rootCommand(), []string{host.Asks(argv)})
 	}
 	return host.Run(argv)
 }

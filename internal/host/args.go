@@ -42,6 +42,18 @@ func parse(argv []string) (invocation, error) {
 	return inv, nil
 }
 
+// Asks returns --help, -h or --version if a command line is only our own flags and then that, or else "".
+func Asks(argv []string) string {
+	last := len(argv) - 1
+	if word := argv[last]; last > 0 && (word == "--help" || word == "-h" || word == "--version") {
+		// A flag that still lacks its value is no reason to withhold the help.
+		if inv, _ := parse(argv[:last]); inv.interactive {
+			return word
+		}
+	}
+	return ""
+}
+
 func (inv *invocation) set(flag, value string) error {
 	if value == "" {
 		return fmt.Errorf("%s needs a value: see possessed --help", flag)
