@@ -33,7 +33,9 @@ func readConfig(path string) Settings {
 	text = plainSpaces(text)
 	unknown, problem := s.decode(text)
 	if problem != nil {
+		wary := s.Wary
 		s = salvage(text)
+		s.Wary = s.Wary || wary
 		next := "using the defaults"
 		if s.Wary {
 			next = waryNote
@@ -100,18 +102,32 @@ func (s *Settings) decode(text string) (unknown []stray, _ *problem) {
 			unknown = append(unknown, stray{name, lineOf(name), table})
 		}
 	}
-	// A list of things to hide that has slipped under a [table] must not be lost without effect.
 	for _, stray := range unknown {
-		if table, ok := values[stray.name].(map[string]any); ok {
-			for key, value := range table {
-				if key = canonical(key); slices.Contains(privacyKeys, key) {
-					_, err := s.set(key, value)
-					s.Wary = s.Wary || err != nil
-				}
-			}
+		if p := s.rescue(values[stray.name], lineOf); p != nil {
+			s.Wary = true
+			return nil, p
 		}
 	}
 	return unknown, nil
+}
+
+// rescue applies the lists of things to hide that have slipped under a [table], at any depth.
+func (s *Settings) rescue(value any, lineOf func(string) int) *problem {
+	items, _ := value.([]any)
+	table, _ := value.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		if key := canonical(name); !slices.Contains(privacyKeys, key) {
+			items = append(items, table[name])
+		} else if _, err := s.set(key, table[name]); err != nil {
+			return &problem{lineOf(key), key + ": " + err.Error()}
+		}
+	}
+	for _, item := range items {
+		if p := s.rescue(item, lineOf); p != nil {
+			return p
+		}
+	}
+	return nil
 }
 
 func canonical(key string) string {
@@ -138,7 +154,7 @@ func keyLines(text string) map[string]int {
 var privacyKeys = []string{"redact_patterns", "ignore_commands", "ignore_folders"}
 
 // salvage returns the defaults, with what a broken config must not cost its
-// owner: their shell, and what they asked to be kept from the ghost.
+// owner: their shell, their memories, and what they asked to be kept from the ghost.
 func salvage(text string) Settings {
 	const maxStatement, maxTries = 500, 2000
 	s, tries := defaults(), 0
@@ -146,7 +162,7 @@ func salvage(text string) Settings {
 	for i, line := range lines {
 		key := keyOf(line)
 		private := slices.Contains(privacyKeys, key)
-		if !private && key != "shell" {
+		if !private && key != "shell" && key != "max_memories" {
 			continue
 		}
 		read := false
@@ -156,6 +172,9 @@ func salvage(text string) Settings {
 			read = problem == nil
 		}
 		s.Wary = s.Wary || private && !read
+		if key == "max_memories" && !read {
+			s.MaxMemories = mostMemories // any lower guess would delete some
+		}
 	}
 	return s
 }

@@ -155,3 +155,25 @@ func FuzzAnyConfigGivesUsableSettings(f *testing.F) {
 	f.Add(everything)
 	f.Fuzz(func(t *testing.T, text string) { checkUsable(t, text) })
 }
+
+func TestABrokenConfigNeitherDeletesMemoriesNorStartsToStoreThem(t *testing.T) {
+	for config, want := range map[string]int{
+		"max_memories = 500000\nhaunt = 9": 500_000, "[[[\nmax_memories = 0": 0, "max_memories = 500,000": mostMemories, "haunt = 9": 20_000,
+	} {
+		if env, _ := home(t, config); Load(env, Choice{}).MaxMemories != want {
+			t.Errorf("%q: got %+v", config, Load(env, Choice{}))
+		}
+	}
+}
+
+func TestAListUnderAnyTableStillHides(t *testing.T) {
+	for _, head := range []string{"[a.b]\n", "[[a]]\n", "a.b."} {
+		if env, _ := home(t, head+"ignore_commands = ['x']"); !slices.Equal(Load(env, Choice{}).IgnoreCommands, []string{"x"}) {
+			t.Errorf("%q: got %+v", head, Load(env, Choice{}))
+		}
+		env, _ := home(t, head+"redact_patterns = ['(']")
+		if s := Load(env, Choice{}); !s.Wary || !strings.HasSuffix(s.Problems[0], waryNote) {
+			t.Errorf("%q with a bad pattern: got %+v", head, s)
+		}
+	}
+}
