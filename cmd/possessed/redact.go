@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,15 +21,7 @@ func redactCommand() *cobra.Command {
 			if s.Wary {
 				return errors.New("your own patterns may be missing, so nothing was copied: mend the config")
 			}
-			var redactor redact.Redactor
-			if err := redactor.SetPatterns(s.Patterns); err != nil {
-				return err
-			}
-			for _, pair := range os.Environ() {
-				name, value, _ := strings.Cut(pair, "=")
-				redactor.Variable(name, value)
-			}
-			return redactor.Copy(cmd.OutOrStdout(), cmd.InOrStdin())
+			return s.Redactor().Copy(cmd.OutOrStdout(), cmd.InOrStdin())
 		},
 	}
 }

@@ -12,8 +12,7 @@ import (
 	"possessed/internal/settings"
 )
 
-// rootCommand holds the subcommands and the help. The shell's flags are listed
-// here, and read by package host.
+// rootCommand holds the subcommands and the help.
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "possessed [--shell PATH] [--haunt LEVEL] [--model NAME] [-l] [-i]",
@@ -30,15 +29,21 @@ real shell at once, so it can be a login shell. So it does with POSSESSED_OFF=1.
 		RunE:                  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	flags := root.Flags()
-	flags.String("shell", "", "the real shell, by name or `PATH`")
-	flags.String("haunt", "", "`LEVEL` 0 silent, 1 wry, 2 unsettling or 3 mournful")
-	flags.String("model", "", "the model's `NAME`, or none for the built-in voice")
+	shellFlags(root)
 	flags.BoolP("login", "l", false, "start a login shell")
 	flags.Bool("version", false, "print the version")
 	root.AddCommand(vibeCommand("vibe"), redactCommand(), memoryCommand(), setupCommand(), doctorCommand(), completionCommand(), manCommand())
 	root.AddCommand(agentCommands(10)...)
 	completeValues(root)
 	return root
+}
+
+// shellFlags adds the flags that package host reads.
+func shellFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.String("shell", "", "the real shell, by name or `PATH`")
+	flags.String("haunt", "", "`LEVEL` 0 silent, 1 wry, 2 unsettling or 3 mournful")
+	flags.String("model", "", "the model's `NAME`, or none for the built-in voice")
 }
 
 // An exitStatus is a command's own status, to be passed on without a message.

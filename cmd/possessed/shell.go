@@ -12,9 +12,7 @@ import (
 func shellCommand() *cobra.Command {
 	command := &cobra.Command{Use: "shell", Short: "Open a haunted shell that logs its failures to this workspace", Args: cobra.NoArgs}
 	o := workspaceFlags(command, agent.Human)
-	command.Flags().String("shell", "", "the real shell, by name or `PATH`")
-	command.Flags().String("haunt", "", "`LEVEL` 0 silent, 1 wry, 2 unsettling or 3 mournful")
-	command.Flags().String("model", "", "the model's `NAME`, or none for the built-in voice")
+	shellFlags(command)
 	command.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := agent.Enter(*o); err != nil {
 			return err

@@ -61,7 +61,7 @@ func review(o outcome, options Options, actor string) (feedback string) {
 	if (exclude.Rules{Commands: s.IgnoreCommands, Folders: s.IgnoreFolders, Env: os.Getenv}).Match(o.line, o.dir, o.dir) {
 		return ""
 	}
-	redactor, found := redactorFor(s), find(failure)
+	redactor, found := s.Redactor(), find(failure)
 	roast, w := roastOf(s, redactor, o, found), options.workspace(os.Getenv, o.dir, actor)
 	if !s.Wary {
 		// A stream that cannot be written is no reason to say more to a program that reads stderr.
@@ -127,16 +127,6 @@ func answered(o outcome) bool {
 	calls := cmdline.Parse(o.line, nil)
 	return len(calls) == 1 && cmdline.In(calls[0].Name, "possessed hallucinate dont-hallucinate") &&
 		len(calls[0].Args) > 0 && cmdline.In(calls[0].Args[0], "exec bash")
-}
-
-func redactorFor(s settings.Settings) *redact.Redactor {
-	redactor := new(redact.Redactor)
-	_ = redactor.SetPatterns(s.Patterns) // checked when the settings were read
-	for _, pair := range os.Environ() {
-		name, value, _ := strings.Cut(pair, "=")
-		redactor.Variable(name, value)
-	}
-	return redactor
 }
 
 func roastOf(s settings.Settings, redactor *redact.Redactor, o outcome, found remedy.Remedy) string {

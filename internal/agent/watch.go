@@ -35,7 +35,7 @@ type Watcher struct {
 
 // Run watches until ctx is done, or Out cannot be written.
 func (w *Watcher) Run(ctx context.Context, s settings.Settings) error {
-	w.settings, w.redactor = s, redactorFor(s)
+	w.settings, w.redactor = s, s.Redactor()
 	follower := stream.Follower{Stream: w.workspace(os.Getenv, workingDir(), "").stream}
 	defer follower.Close()
 

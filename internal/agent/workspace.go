@@ -73,6 +73,12 @@ func (o Options) workspace(env settings.Env, dir, actor string) workspace {
 	}
 }
 
+// Where returns the workspace and the stream of a command that is run here.
+func Where() (root, stream string) {
+	w := Options{}.workspace(os.Getenv, workingDir(), Agent)
+	return w.root, string(w.stream)
+}
+
 func absolute(env settings.Env, path string) string {
 	if path == "" {
 		return ""

@@ -3,18 +3,17 @@ package doctor
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"possessed/internal/ghost"
 	"possessed/internal/model"
-	"possessed/internal/settings"
 	"possessed/internal/setup"
 )
 
-const orNone = "; or choose the built-in voice with possessed setup --model none"
-
-func (d doctor) wantsModel() bool { return !strings.EqualFold(d.settings.Model, settings.NoModel) }
+func (d doctor) unusable(err error) finding {
+	const orNone = "; or choose the built-in voice with possessed setup --model none"
+	return fail(ghost.NextStep(err, d.settings.Model, d.settings, d.env)+orNone, "%v", err)
+}
 
 func (d doctor) installed(ctx context.Context) ([]model.Installed, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
@@ -23,12 +22,12 @@ func (d doctor) installed(ctx context.Context) ([]model.Installed, error) {
 }
 
 func (d doctor) server(ctx context.Context) []finding {
-	if !d.wantsModel() {
+	if !d.settings.WantsModel() {
 		return []finding{pass("none is needed")}
 	}
 	models, err := d.installed(ctx)
 	if err != nil {
-		return []finding{fail(setup.Advice(err, d.settings)+orNone, "%v", err)}
+		return []finding{d.unusable(err)}
 	}
 	findings := []finding{pass("it answers; models installed: %d", len(models))}
 	if d.settings.AllowRemote {
@@ -38,7 +37,7 @@ func (d doctor) server(ctx context.Context) []finding {
 }
 
 func (d doctor) model(ctx context.Context) []finding {
-	if !d.wantsModel() {
+	if !d.settings.WantsModel() {
 		return []finding{pass("the built-in voice, by choice")}
 	}
 	name, err := setup.Find(ctx, d.settings, d.settings.Model)
@@ -46,7 +45,7 @@ func (d doctor) model(ctx context.Context) []finding {
 		return []finding{note("%s cannot be tried without the server; the built-in voice speaks", d.settings.Model)}
 	}
 	if err != nil {
-		return []finding{fail(setup.Advice(err, d.settings)+orNone, "%v", err)}
+		return []finding{d.unusable(err)}
 	}
 	_, took, err := setup.Try(ctx, d.settings, name)
 	switch took = took.Round(10 * time.Millisecond); {

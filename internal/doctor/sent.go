@@ -7,14 +7,13 @@ import (
 	"os"
 	"time"
 
-	"possessed/internal/ghost"
 	"possessed/internal/plain"
 	"possessed/internal/wire"
 )
 
 // LastSent prints what this terminal's ghost last sent to the model. Only the ghost has it: it is never stored.
 func LastSent(out io.Writer) error {
-	answer, err := wire.Ask(os.Getenv(wire.SocketVariable), wire.Question{Command: ghost.LastSent}, 10*time.Second)
+	answer, err := wire.Ask(os.Getenv(wire.SocketVariable), wire.Question{Command: wire.LastSent}, 10*time.Second)
 	if err != nil {
 		return err
 	}

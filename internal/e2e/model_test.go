@@ -155,7 +155,7 @@ func TestWithoutOllamaThereIsOneHint(t *testing.T) {
 		t.Errorf("%d hints on:\n%s\n%s", hints, first.screen(), second.screen())
 	}
 	first.run(":model")
-	first.wait(`voice: built-in, since ollama is not answering at 127.0.0.1:\d+\nstart it with ollama serve`)
+	first.wait(`voice: built-in, since ollama is not answering at 127.0.0.1:\d+\n(start it with ollama serve|get it from https://ollama.com/download)`)
 
 	first.run("export OLLAMA_HOST=" + h.withModel().URL)
 	if said := first.whisper("true"); said != modelLine {
@@ -206,7 +206,7 @@ func TestColonCommandsTakeEffectAndLast(t *testing.T) {
 		p := h.open()
 		for _, step := range [][2]string{
 			{":model", `voice: qwen2.5:3b\n\* qwen2.5:3b +1.9 GB\n  other:latest +0.4 GB\n  disguised:latest +cloud`},
-			{":model nonesuch </dev/null", `:model: model "nonesuch" is not installed: run ollama pull nonesuch`},
+			{":model nonesuch </dev/null", `:model: model "nonesuch" is not installed: run possessed setup --model nonesuch to pull it`},
 			{":model other", `voice: other:latest`},
 			{":haunt 9", `:haunt: "9" is not a haunt level: use 0, 1, 2 or 3`},
 			{":haunt 2", `haunt 2: unsettling`},

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"possessed/internal/model"
 	"possessed/internal/settings"
 	"possessed/internal/wire"
 )
@@ -47,7 +46,7 @@ func (g *ghost) answer(q wire.Question) wire.Answer {
 	switch {
 	case q.Command == wire.Sync:
 		g.scribe.flush(time.Second)
-	case q.Command == LastSent:
+	case q.Command == wire.LastSent:
 		lines = g.medium.sent.lines()
 	case len(q.Args) > 1:
 		err = errors.New("takes one word at most: see :help")
@@ -86,7 +85,7 @@ func (g *ghost) setModel(name string) ([]string, error) {
 		defer cancel()
 		found, err := g.target().backend.Find(ctx, name)
 		if err != nil {
-			return nil, fmt.Errorf("%w: %s", err, g.nextStep(err, name))
+			return nil, fmt.Errorf("%w: %s", err, NextStep(err, name, g.settings, g.env))
 		}
 		name = found
 	}
@@ -113,24 +112,6 @@ func (g *ghost) keep(c settings.Choice, variable string) []string {
 	return nil
 }
 
-func (g *ghost) nextStep(err error, name string) string {
-	switch {
-	case errors.Is(err, model.ErrRemote):
-		return "commands go there only if the config has allow_remote = true"
-	case errors.Is(err, model.ErrKey) && g.settings.BaseURL != "":
-		return "export POSSESSED_API_KEY"
-	case errors.Is(err, model.ErrMissing) && g.settings.BaseURL != "":
-		return "name one that :model lists"
-	case g.settings.BaseURL != "":
-		return "check the server, and base_url or POSSESSED_BASE_URL"
-	case errors.Is(err, model.ErrMissing):
-		return "run ollama pull " + name
-	case errors.Is(err, model.ErrAbsent):
-		return "start it with ollama serve, or get it from ollama.com"
-	}
-	return "check the server"
-}
-
 // describeVoice says which voice is speaking and why, then lists the models.
 func (g *ghost) describeVoice() []string {
 	ctx, cancel := context.WithTimeout(context.Background(), askLimit)
@@ -148,7 +129,7 @@ func (g *ghost) describeVoice() []string {
 	case !g.usesModel():
 		lines = []string{"voice: built-in, by choice"}
 	case err != nil:
-		lines = []string{fmt.Sprintf("voice: built-in, since %v", err), g.nextStep(err, t.model)}
+		lines = []string{fmt.Sprintf("voice: built-in, since %v", err), NextStep(err, t.model, g.settings, g.env)}
 	default:
 		lines = g.describeModel(t, current)
 	}

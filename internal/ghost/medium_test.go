@@ -40,7 +40,7 @@ func seance(t *testing.T, script fakeollama.Script) (*medium, target, *fakeollam
 
 func TestLastSentIsWhatTheServerGot(t *testing.T) {
 	m, to, server := seance(t, fakeollama.Say(coat))
-	lastSent := func() []string { return (&ghost{medium: m}).answer(wire.Question{Command: LastSent}).Lines }
+	lastSent := func() []string { return (&ghost{medium: m}).answer(wire.Question{Command: wire.LastSent}).Lines }
 	refused := to
 	refused.model = "disguised"
 	if <-m.loaded(refused).done; lastSent() != nil {

@@ -9,10 +9,6 @@ import (
 	"possessed/internal/model"
 )
 
-// LastSent is the question whose answer is the last chat about a command that went to
-// the model, or before any, the fixed text that warms it. With nothing sent it has no lines.
-const LastSent = "last-sent"
-
 // A carbon is a copy of what was last sent to the model. It is never stored.
 type carbon struct {
 	mu       sync.Mutex

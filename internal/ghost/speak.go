@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os/user"
 	"slices"
-	"strings"
 	"time"
 
 	"possessed/internal/model"
@@ -85,7 +84,7 @@ func (g *ghost) userName() string {
 }
 
 func (g *ghost) usesModel() bool {
-	return !g.silent() && !g.settings.Wary && !strings.EqualFold(g.settings.Model, settings.NoModel)
+	return !g.silent() && !g.settings.Wary && g.settings.WantsModel()
 }
 
 func (g *ghost) target() target {

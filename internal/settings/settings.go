@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"possessed/redact"
 )
 
 // MaxHaunt is the highest level.
@@ -94,6 +96,20 @@ func (s *Settings) apply(c Choice) {
 	}
 	s.Model = cmp.Or(c.Model, s.Model)
 }
+
+// Redactor returns one that knows the user's patterns and this process's variables.
+func (s Settings) Redactor() *redact.Redactor {
+	redactor := new(redact.Redactor)
+	_ = redactor.SetPatterns(s.Patterns) // checked when they were read
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		redactor.Variable(name, value)
+	}
+	return redactor
+}
+
+// WantsModel is false if the user has chosen the built-in voice.
+func (s Settings) WantsModel() bool { return !strings.EqualFold(s.Model, NoModel) }
 
 // ParseHaunt reads a level.
 func ParseHaunt(text string) (int, error) {

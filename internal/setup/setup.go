@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"possessed/internal/ghost"
 	"possessed/internal/model"
 	"possessed/internal/plain"
 	"possessed/internal/settings"
@@ -65,7 +66,7 @@ func (g Guide) obtain(ctx context.Context, name string) (string, error) {
 		found, err = Find(ctx, g.Settings, name)
 	}
 	if err != nil {
-		return settings.NoModel, fmt.Errorf("%w: %s", err, Advice(err, g.Settings))
+		return settings.NoModel, fmt.Errorf("%w: %s", err, ghost.NextStep(err, name, g.Settings, os.Getenv))
 	}
 	g.say("The model %s is ready.", found)
 	return found, nil

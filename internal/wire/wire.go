@@ -92,8 +92,14 @@ type Question struct {
 	Args    []string
 }
 
-// Sync is the command that is answered once all memories so far are stored.
-const Sync = "sync"
+// The questions that are no colon command.
+const (
+	// Sync is answered once all memories so far are stored.
+	Sync = "sync"
+	// LastSent is answered with the last chat about a command that went to the model,
+	// or before any, the fixed text that warms it. With nothing sent it has no lines.
+	LastSent = "last-sent"
+)
 
 // An Answer is what to print.
 type Answer struct {
