@@ -41,10 +41,10 @@ func (d doctor) model(ctx context.Context) []finding {
 		return []finding{pass("the built-in voice, by choice")}
 	}
 	name, err := setup.Find(ctx, d.settings, d.settings.Model)
-	if errors.Is(err, model.ErrAbsent) || errors.Is(err, model.ErrAddress) {
-		return []finding{note("%s cannot be tried without the server; the built-in voice speaks", d.settings.Model)}
-	}
 	if err != nil {
+		if _, down := d.installed(ctx); down != nil {
+			return []finding{note("%s cannot be tried without the server; the built-in voice speaks", d.settings.Model)}
+		}
 		return []finding{d.unusable(err)}
 	}
 	_, took, err := setup.Try(ctx, d.settings, name)

@@ -54,6 +54,7 @@ func TestDoctorNamesEachFaultAndItsFix(t *testing.T) {
 		{file(".bashrc", "read -p 'update now? '"), `shell .*no prompt.*"update now\?"`, "start-up files"},
 		{func(h *home) { h.set("OLLAMA_HOST", closedPort(h.t)) }, "server .*not answering", "ollama.*--model none"},
 		{func(h *home) { h.set("POSSESSED_BASE_URL", closedPort(h.t)) }, "server .*not answering", "base_url"},
+		{func(h *home) { h.set("OLLAMA_HOST", h.get("OLLAMA_HOST")+"/elsewhere") }, "server .*no such API", "OLLAMA_HOST"},
 		{variable("POSSESSED_MODEL", "fresh"), "model .*not installed", "possessed setup"},
 		{variable("POSSESSED_MODEL", "disguised"), "model .*cloud", "allow_remote"},
 		{func(h *home) {

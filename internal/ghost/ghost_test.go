@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"possessed/internal/model"
 	"possessed/internal/plain"
 	"possessed/internal/settings"
 	"possessed/internal/wire"
@@ -62,6 +63,17 @@ func TestExclusions(t *testing.T) {
 	} {
 		if got := g.excluded(pty.Command{Line: line, Dir: home}); got != want {
 			t.Errorf("%s: excluded is %v", line, got)
+		}
+	}
+}
+
+func TestOnlyAFaultThatTheUserCanMendGetsAHint(t *testing.T) {
+	for fault, want := range map[error]int{model.ErrAbsent: 1, model.ErrAddress: 1, model.ErrNoAPI: 1, model.ErrKey: 1, model.ErrCut: 0, errBusy: 0} {
+		hints := 0
+		g := &ghost{prompt: wire.Prompt{Env: map[string]string{"HOME": t.TempDir()}}, reply: func(wire.Reply) { hints++ }}
+		g.hint(fault)
+		if g.hint(fault); hints != want {
+			t.Errorf("%v: %d hints", fault, hints)
 		}
 	}
 }

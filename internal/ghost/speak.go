@@ -105,7 +105,8 @@ func (g *ghost) warm() {
 
 // hint says, once, why the model is not speaking, if that is something the user can mend.
 func (g *ghost) hint(err error) {
-	if g.hinted || !errors.Is(err, model.ErrAbsent) && !errors.Is(err, model.ErrMissing) && !errors.Is(err, model.ErrRemote) {
+	mendable := []error{model.ErrAbsent, model.ErrMissing, model.ErrRemote, model.ErrAddress, model.ErrNoAPI, model.ErrKey}
+	if g.hinted || !slices.ContainsFunc(mendable, func(reason error) bool { return errors.Is(err, reason) }) {
 		return
 	}
 	g.hinted = true

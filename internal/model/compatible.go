@@ -31,8 +31,8 @@ func (c Compatible) List(ctx context.Context) ([]Installed, error) {
 		return nil, err
 	}
 	// Ollama has this API too, but only its own says which models it forwards.
-	root := e.base.Scheme + "://" + e.base.Host + strings.TrimSuffix(e.base.Path, "/v1")
-	if models, err := (Ollama{Host: root, AllowRemote: c.AllowRemote}).List(ctx); err == nil && anyRemote(models) {
+	e.base.Path = strings.TrimSuffix(e.base.Path, "/v1")
+	if models, err := ollamaModels(ctx, e); err == nil && anyRemote(models) {
 		return models, nil
 	}
 	return client.List(ctx)

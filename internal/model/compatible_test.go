@@ -2,6 +2,8 @@ package model
 
 import (
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"net/netip"
 	"testing"
 
@@ -40,6 +42,18 @@ func TestACompatibleServerKeepsToThisMachine(t *testing.T) {
 	defer ollama.Close()
 	if _, err := chatWith(t, Compatible{BaseURL: ollama.URL + "/v1"}, "disguised"); !errors.Is(err, ErrRemote) {
 		t.Errorf("a cloud model behind Ollama's /v1: got %v", err)
+	}
+
+	keyed := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer key" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		ollama.Config.Handler.ServeHTTP(w, r)
+	}))
+	defer keyed.Close()
+	if _, err := (Compatible{BaseURL: keyed.URL, Key: "key"}).Find(t.Context(), "disguised"); !errors.Is(err, ErrRemote) {
+		t.Errorf("the same behind a key: got %v", err)
 	}
 
 	defer func(own func(netip.Addr) bool) { onThisMachine = own }(onThisMachine)

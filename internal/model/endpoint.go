@@ -92,10 +92,13 @@ func (e endpoint) get(ctx context.Context, path, model string, into any) error {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
-	if json.NewDecoder(io.LimitReader(response.Body, maxDocument)).Decode(into) != nil {
-		return fmt.Errorf("%s %w", e.who, ErrNoAPI)
+	switch {
+	case json.NewDecoder(io.LimitReader(response.Body, maxDocument)).Decode(into) == nil:
+		return nil
+	case ctx.Err() != nil:
+		return e.unreachable(ctx.Err())
 	}
-	return nil
+	return fmt.Errorf("%s %w", e.who, ErrNoAPI)
 }
 
 // readEvents passes the data of each server-sent event to next, until it returns false.

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"strings"
 	"testing"
 
 	"possessed/internal/fakeollama"
@@ -69,5 +70,20 @@ func TestChat(t *testing.T) {
 	server.SetScript(fakeollama.BreakOff("two wo"))
 	if _, err := chat("other"); err == nil {
 		t.Error("a stream that just stopped was a success")
+	}
+}
+
+func TestAServerThatIsNoOllamaGetsOneShortLine(t *testing.T) {
+	for status, want := range map[int]string{
+		200: "ollama has no such API at that address", 404: "ollama has no such API at that address", 500: "ollama failed (internal server error)",
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(status)
+			_, _ = w.Write([]byte(strings.Repeat("<p>a web page</p>", 10_000)))
+		}))
+		if _, err := (Ollama{Host: server.URL}).List(t.Context()); err == nil || err.Error() != want {
+			t.Errorf("%d: got %.100v", status, err)
+		}
+		server.Close()
 	}
 }

@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -30,38 +28,32 @@ type Ollama struct {
 	AllowRemote bool // other machines and cloud models
 }
 
-func (o Ollama) client() *http.Client {
-	return newClient(func(to netip.Addr) bool { return o.AllowRemote || onThisMachine(to) })
-}
-
-func (o Ollama) call(use func(*api.Client) error) error {
-	address, err := ollamaAddress(o.Host)
-	if err != nil {
-		return err
-	}
-	err = use(api.NewClient(address, o.client()))
-	if errors.Is(err, ErrRemote) {
-		return fmt.Errorf("ollama at %s is %w", address.Host, ErrRemote)
-	}
-	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" || errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("ollama is %w at %s", ErrAbsent, address.Host)
-	}
-	return err
+func (o Ollama) endpoint() (e endpoint, err error) {
+	e = endpoint{who: "ollama", header: http.Header{}}
+	e.client = newClient(func(to netip.Addr) bool { return o.AllowRemote || onThisMachine(to) })
+	e.base, err = ollamaAddress(o.Host)
+	return e, err
 }
 
 // List implements [Backend].
-func (o Ollama) List(ctx context.Context) (models []Installed, err error) {
-	err = o.call(func(client *api.Client) error {
-		list, err := client.List(ctx)
-		if err != nil {
-			return err
-		}
-		for _, m := range list.Models {
-			models = append(models, Installed{m.Name, m.Size, m.RemoteHost != "" || m.RemoteModel != "" || cloudName(m.Name)})
-		}
-		return nil
-	})
-	return models, err
+func (o Ollama) List(ctx context.Context) ([]Installed, error) {
+	e, err := o.endpoint()
+	if err != nil {
+		return nil, err
+	}
+	return ollamaModels(ctx, e)
+}
+
+// ollamaModels does without the library's client, which reads any answer whole and quotes it in its errors.
+func ollamaModels(ctx context.Context, e endpoint) (models []Installed, err error) {
+	var list api.ListResponse
+	if err := e.get(ctx, "api/tags", "", &list); err != nil {
+		return nil, err
+	}
+	for _, m := range list.Models {
+		models = append(models, Installed{m.Name, m.Size, m.RemoteHost != "" || m.RemoteModel != "" || cloudName(m.Name)})
+	}
+	return models, nil
 }
 
 // cloudName reports whether the server forwards this name, installed or not.
@@ -125,11 +117,11 @@ func (o Ollama) Chat(ctx context.Context, r Request, more func(string) bool) (us
 
 // stream reads the reply by itself, since the library's client takes 8 MB for each.
 func (o Ollama) stream(ctx context.Context, request *api.ChatRequest, more func(string) bool) (usage Usage, err error) {
-	address, err := ollamaAddress(o.Host)
+	e, err := o.endpoint()
 	if err != nil {
 		return usage, err
 	}
-	response, err := endpoint{who: "ollama", base: address, client: o.client(), header: http.Header{}}.call(ctx, "api/chat", request.Model, request)
+	response, err := e.call(ctx, "api/chat", request.Model, request)
 	if err != nil {
 		return usage, err
 	}
