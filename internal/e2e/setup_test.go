@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -134,4 +135,33 @@ func TestColonModelOffersThePullButNotInTheDream(t *testing.T) {
 	p.wait(`\[y/N\]$`)
 	p.run("y")
 	p.wait(`100%.*\n(.+\n)*voice: fresh:1b\nask>$`)
+}
+
+func TestALongAnswerToThePullDoesNotSpillIntoTheShell(t *testing.T) {
+	h := bashHome(t)
+	h.library()
+	p := h.open()
+	p.enter(":model fresh:1b")
+	p.wait(`\[y/N\]$`)
+	p.run("no" + strings.Repeat(" ", 70) + "touch spilt")
+	p.run("ls")
+	if _, err := os.Stat(h.path("spilt")); err == nil {
+		t.Error("the shell ran the end of the answer")
+	}
+}
+
+func TestSetupOffersOnlyALastingPathAsTheLoginShell(t *testing.T) {
+	h := bashHome(t)
+	check(t, os.Symlink(binary, h.path("possessed")))
+	h.set("PATH", ".:/usr/bin:/bin")
+	h.expect("", "setup", 0, "chsh -s "+binary+"$")
+
+	program, err := os.ReadFile(binary)
+	check(t, err)
+	cached := filepath.Join("cache", "5e", strings.Repeat("5e", 32)+"-d", "possessed")
+	h.write(cached, string(program))
+	var out []byte
+	// The file is busy while another test's child still has our descriptor.
+	eventually(t, func() bool { out, err = h.command(h.path(cached), "setup").Output(); return err == nil }, func() string { return err.Error() })
+	matches(t, string(out), `temporary build.*\n$`)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,15 +53,21 @@ None of this was done for you. If something is amiss, run possessed doctor.
 // PATH is preferred, since a package manager's link outlives the version behind it.
 func installedPath() string {
 	self, err := os.Executable()
-	if err != nil || strings.Contains(self, "/go-build") {
+	if err != nil || temporary(self) {
 		return ""
 	}
-	onPath, _ := exec.LookPath("possessed")
+	// One that is found through a relative entry of PATH comes with an error.
+	onPath, err := exec.LookPath("possessed")
 	ours, _ := os.Stat(self)
-	if theirs, err := os.Stat(onPath); err == nil && os.SameFile(ours, theirs) {
+	if theirs, _ := os.Stat(onPath); err == nil && os.SameFile(ours, theirs) {
 		return onPath
 	}
 	return self
+}
+
+// temporary is true of a program in Go's work folder or in its cache, wherever GOCACHE has put that.
+func temporary(program string) bool {
+	return regexp.MustCompile(`/go-build|/[0-9a-f]{64}-d/`).MatchString(program)
 }
 
 func quote(word string) string {

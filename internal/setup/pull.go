@@ -54,9 +54,9 @@ func (g Guide) offer(ctx context.Context, name string) error {
 	return fmt.Errorf("cannot pull %s: %s: check the network and the disk, and ask again", name, err.Error())
 }
 
-// agrees reads one line and not a byte more, since what follows is the shell's.
+// agrees reads one whole line, since the shell would run the rest of it, and not a byte more.
 func (g Guide) agrees(question string) bool {
-	const longest = 64
+	const longest = 64 << 10 // more than a terminal takes in a line
 	_, _ = fmt.Fprint(g.Out, plain.Line(question)+" [y/N] ")
 	var answer []byte
 	for next := make([]byte, 1); len(answer) < longest; answer = append(answer, next[0]) {
