@@ -17,8 +17,9 @@ func shellCommand() *cobra.Command {
 		if err := agent.Enter(*o); err != nil {
 			return err
 		}
-		if shell := cmd.Flag("shell").Value.String(); strings.EqualFold(shell, "powershell") || shell == "pwsh" {
-			return agent.BecomePowerShell()
+		// The name that activate and dont-hallucinate know it by.
+		if shell := cmd.Flag("shell").Value; strings.EqualFold(shell.String(), "powershell") {
+			_ = shell.Set("pwsh")
 		}
 		argv := []string{"possessed"}
 		for _, name := range []string{"shell", "haunt", "model"} {

@@ -1,13 +1,10 @@
 package agent
 
 import (
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
-	"possessed/internal/agent/relay"
 	"possessed/internal/settings"
 	"possessed/omens/remedy"
 	"possessed/redact"
@@ -34,19 +31,6 @@ func Enter(o Options) error {
 		return nil
 	}
 	return os.Chdir(w.root)
-}
-
-// BecomePowerShell starts an activated PowerShell, which cannot be haunted. It follows Enter.
-func BecomePowerShell() error {
-	path, err := exec.LookPath("pwsh")
-	if err != nil {
-		return errors.New("pwsh is not on PATH: install PowerShell, or name another shell")
-	}
-	code, _, err := Activate("powershell", Options{os.Getenv(rootVariable), os.Getenv(streamVariable), os.Getenv(actorVariable)})
-	if err != nil {
-		return err
-	}
-	return relay.Become(relay.Command{Path: path, Args: []string{"pwsh", "-NoExit", "-Command", code}, Env: os.Environ()})
 }
 
 // Logs reports whether a shell with these variables is to log its failures.

@@ -164,8 +164,9 @@ func TestPowerShellLogsItsFailures(t *testing.T) {
 	h.set("POWERSHELL_UPDATECHECK", "Off")
 	h.write("it’s/.keep", "")
 	h.write(".config/powershell/profile.ps1", `function prompt { "$? ask> " }; Set-PSReadLineOption -PredictionSource None`)
-	p := h.start(100, 60, binary, "shell", "--shell", "powershell", "--workspace", "it’s")
+	p := h.start(100, 60, need(t, "pwsh"))
 	p.waitPrompt()
+	p.run("cd it*s")
 	for i, line := range []string{"possessed activate --shell powershell | Invoke-Expression", " ls hidden", "sh -c 'exit 3'", "grpe a"} {
 		p.run(line)
 		h.waitLogged("it’s/"+streamFile, i-1)
@@ -177,6 +178,23 @@ func TestPowerShellLogsItsFailures(t *testing.T) {
 	}
 	if want := []string{"powershell 3 sh -c 'exit 3' → ", "powershell 127 grpe a → grep a"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAHauntedPowerShellLogsAFailureOnce(t *testing.T) {
+	t.Parallel()
+	h := shellHome(t, "pwsh")
+	h.set("SHELL", need(t, "bash"))
+	h.add(startUpFile["pwsh"], "possessed activate --shell powershell | Invoke-Expression")
+	p := h.open("shell", "--shell", "powershell", "--model", "none")
+	for i, line := range []string{"sh -c 'exit 3'", "sh -c 'exit 4'"} {
+		p.run(line)
+		h.waitLogged(streamFile, i+1)
+	}
+	p.run(":haunt")
+	p.wait(`haunt 1: wry`)
+	if lines := h.logged(streamFile); len(lines) != 2 || lines[0].Source != "pwsh" || lines[1].Status != 4 {
+		t.Errorf("the stream has %+v", lines)
 	}
 }
 

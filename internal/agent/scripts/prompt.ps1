@@ -8,6 +8,8 @@ $global:HallucinatePrompt = $function:prompt
 $global:HallucinateLast = $null
 
 function global:Send-HallucinateFailure([bool] $Succeeded) {
+    # In a haunted shell the ghost does the logging.
+    if (Test-Path variable:global:__possessed_prefix) { return }
     $entry = Get-History -Count 1
     $before = $global:HallucinateLast
     $global:HallucinateLast = @{
