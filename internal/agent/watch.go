@@ -42,6 +42,9 @@ func (w *Watcher) Run(ctx context.Context, s settings.Settings) error {
 	// The heading comes once the place in the stream is fixed, so nothing after it is missed.
 	backlog, problem := w.read(&follower, "", w.Earlier)
 	text := w.paint("2", "watching "+string(follower.Stream)+"; Ctrl-C stops") + "\n" + backlog
+	if w.Earlier == 0 {
+		problem = "" // it was left out with the rest, and is told if it lasts
+	}
 	for {
 		if _, err := io.WriteString(w.Out, text); err != nil {
 			return err

@@ -29,6 +29,12 @@ func TestWatchShowsFailuresAsTheyCome(t *testing.T) {
 	p.wait(`ended with 0$`)
 }
 
+func TestWatchSaysThatItCannotReadEvenWhenItOnlyFollows(t *testing.T) {
+	h := bashHome(t)
+	h.write(streamFile+"/.keep", "")
+	h.start(200, 20, binary, "watch", "--follow").wait(`stops\n\n.*is not a file: remove it$`)
+}
+
 func TestTheHallucinateCommandLine(t *testing.T) {
 	h := bashHome(t)
 	hallucinate := h.path("hallucinate")

@@ -50,6 +50,9 @@ func Width(s string) int { return max(ansi.StringWidth(s), ansi.StringWidthWc(s)
 // Shorten cuts s to at most width cells, at the end of a word if there is one.
 // A single word that is too long keeps its end, as the name does in a path.
 func Shorten(s string, width int) string {
+	if width <= 0 {
+		return ""
+	}
 	if Width(s) <= width {
 		return s
 	}

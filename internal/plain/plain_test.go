@@ -38,6 +38,9 @@ func FuzzNothingButTextAndStyleGetsThrough(f *testing.F) {
 }
 
 func TestShorten(t *testing.T) {
+	if got := Shorten("word", 0) + Shorten("word", -40); got != "" {
+		t.Errorf("with no room got %q", got)
+	}
 	for text, want := range map[string]string{"short": "short", "one two, three": "one two", "exactly te n": "exactly te", "/a/long/path/name": "…path/name"} {
 		if got := Shorten(text, 10); got != want {
 			t.Errorf("%q became %q", text, got)
