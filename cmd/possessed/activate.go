@@ -13,7 +13,7 @@ import (
 
 func activateCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "activate --shell NAME", Short: "Print the code that makes a running shell log to this workspace", Args: cobra.NoArgs,
+		Use: "activate --shell NAME", Short: "Print the code that makes a running shell log to this workspace", Args: noWords,
 		Example: `  eval "$(possessed activate --shell agent-bash)"   # then start the agent
   eval "$(possessed activate --shell zsh)"
   possessed activate --shell fish | source
@@ -41,7 +41,7 @@ func activateCommand() *cobra.Command {
 func reportCommand() *cobra.Command {
 	var r agent.Report
 	command := &cobra.Command{
-		Use: "report", Hidden: true, Args: cobra.NoArgs,
+		Use: "report", Hidden: true, Args: noWords,
 		RunE: func(*cobra.Command, []string) error { return r.Take(os.Stdin, os.Stdout) },
 	}
 	flags := command.Flags()

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -51,6 +52,9 @@ func askGhost(cmd *cobra.Command, args []string) error {
 	if cmd.Name() == ":help" || len(args) > 0 && (args[0] == "--help" || args[0] == "-h") {
 		_, err := fmt.Fprint(cmd.OutOrStdout(), colonHelp)
 		return err
+	}
+	if cmd.Name() == ":model" && len(args) == 1 && (strings.TrimSpace(args[0]) == "" || args[0][0] == '-') {
+		return fmt.Errorf("%.40q is no model's name: :model alone lists them", args[0])
 	}
 	socket := os.Getenv(wire.SocketVariable)
 	if cmd.Name() == ":fix" && socket != "" {

@@ -12,7 +12,7 @@ import (
 
 func doctorCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "doctor", Short: "Check the config, shell, server, model, memory and agents", Args: cobra.NoArgs,
+		Use: "doctor", Short: "Check the config, shell, server, model, memory and agents", Args: noWords,
 		Long: `Check the config, the shell, the server, the model, the memory and the agents'
 wiring. Your shell is started on a hidden terminal, with your start-up files.
 Each failure names its fix, and makes the exit status 1.`,

@@ -12,7 +12,7 @@ import (
 func execCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "exec [flags] [--] COMMAND...", Short: "Run a command; if it fails, say what was meant and log it",
-		Example: "  possessed exec ls --recrusive\n  possessed exec --shell -- 'make | tail'", DisableFlagsInUseLine: true,
+		Example: "  possessed exec ls --recrusive\n  possessed exec --shell -- 'git statsu | head'", DisableFlagsInUseLine: true,
 	}
 	o := workspaceFlags(command, agent.Agent)
 	script := command.Flags().Bool("shell", false, "give the command to sh -c")

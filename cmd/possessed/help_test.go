@@ -30,6 +30,15 @@ func TestHelpListsEveryColonCommand(t *testing.T) {
 	}
 }
 
+func TestAStrayWordIsPointedToTheHelp(t *testing.T) {
+	root := rootCommand()
+	root.SetArgs([]string{"memory", "list", "x"})
+	root.SilenceErrors, root.SilenceUsage = true, true
+	if err := root.Execute(); err == nil || err.Error() != `"x" is not expected here: see possessed memory list --help` {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTheManPageIsComplete(t *testing.T) {
 	var out strings.Builder
 	root := rootCommand()

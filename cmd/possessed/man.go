@@ -10,7 +10,7 @@ import (
 
 func manCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "man", Short: "Print the man page", Example: "  possessed man > possessed.1 && man ./possessed.1", Args: cobra.NoArgs,
+		Use: "man", Short: "Print the man page", Example: "  possessed man > possessed.1 && man ./possessed.1", Args: noWords,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, err := fmt.Fprint(cmd.OutOrStdout(), manual.Page(cmd.Root(), colonHelp))
 			return err

@@ -27,7 +27,7 @@ func memoryCommand() *cobra.Command {
 		},
 	}
 	export := &cobra.Command{
-		Use: "export", Short: "Print every memory as a line of JSON, oldest first", Args: cobra.NoArgs,
+		Use: "export", Short: "Print every memory as a line of JSON, oldest first", Args: noWords,
 		RunE: withAlbum(func(a album.Album, _ []string) error { return a.Export() }),
 	}
 	needsWords := func(_ *cobra.Command, args []string) error {
@@ -37,7 +37,7 @@ func memoryCommand() *cobra.Command {
 		return nil
 	}
 	command.AddCommand(
-		listCommand("list", "Show the latest memories", cobra.NoArgs),
+		listCommand("list", "Show the latest memories", noWords),
 		listCommand("search WORDS", "Show the latest memories that have all of the words", needsWords),
 		export, forgetCommand("forget"))
 	return command

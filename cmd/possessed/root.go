@@ -17,12 +17,13 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "possessed [--shell PATH] [--haunt LEVEL] [--model NAME] [-l] [-i]",
 		Short: "your own shell, with a ghost in it",
-		Long: `possessed runs your own bash, zsh or fish with a ghost in it. The ghost whispers
-above your prompt, remembers other nights, and offers the command that you meant.
-Start with possessed setup. At the prompt, :help lists the colon commands.
+		Long: `possessed runs your own bash, zsh or fish with a ghost in it. The ghost
+whispers above your prompt, remembers other nights, and offers the command that
+you meant. Start with possessed setup. At the prompt, :help lists its commands.
 
-With -c, a script, any other argument of a shell's or no terminal, it becomes the
-real shell at once, so it can be a login shell. So it does with POSSESSED_OFF=1.`,
+With -c, a script, no terminal or any argument for the shell but -l and -i, it
+becomes the real shell at once, so it can be a login shell. So it does with
+POSSESSED_OFF=1.`,
 		DisableFlagsInUseLine: true,
 		Version:               version(),
 		CompletionOptions:     cobra.CompletionOptions{DisableDefaultCmd: true},
@@ -71,6 +72,13 @@ func execute(command *cobra.Command, args []string) int {
 func flagError(cmd *cobra.Command, err error) error {
 	cause, _, _ := strings.Cut(err.Error(), ": strconv.")
 	return fmt.Errorf("%s: see %s --help", cause, cmd.CommandPath())
+}
+
+func noWords(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("%.40q is not expected here: see %s --help", args[0], cmd.CommandPath())
+	}
+	return nil
 }
 
 // loadSettings returns the settings, having said what is wrong with them.

@@ -13,7 +13,7 @@ import (
 
 func setupCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "setup", Short: "Find Ollama, pull the model and hear a first whisper", Args: cobra.NoArgs,
+		Use: "setup", Short: "Find Ollama, pull the model and hear a first whisper", Args: noWords,
 		Long: `Find Ollama or say how to get it, pull the model after asking, and show a first
 whisper. Then say how to make possessed your login shell or tmux's, and how to
 get out again. No start-up file, config or system file is changed.`,

@@ -10,7 +10,7 @@ import (
 )
 
 func shellCommand() *cobra.Command {
-	command := &cobra.Command{Use: "shell", Short: "Open a haunted shell that logs its failures to this workspace", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "shell", Short: "Open a haunted shell that logs its failures to this workspace", Args: noWords}
 	o := workspaceFlags(command, agent.Human)
 	shellFlags(command)
 	command.RunE = func(cmd *cobra.Command, _ []string) error {

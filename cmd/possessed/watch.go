@@ -16,7 +16,7 @@ import (
 
 // watchCommand shows this many earlier failures, unless a flag says otherwise.
 func watchCommand(earlier int) *cobra.Command {
-	command := &cobra.Command{Use: "watch", Short: "Follow the workspace's failures, with roast and remedy", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "watch", Short: "Follow the workspace's failures, with roast and remedy", Args: noWords}
 	o, flags := workspaceFlags(command, ""), command.Flags()
 	all := flags.Bool("from-start", false, "show every earlier failure first")
 	none := flags.Bool("follow", false, "show no earlier failure")

@@ -206,6 +206,7 @@ func TestColonCommandsTakeEffectAndLast(t *testing.T) {
 		p := h.open()
 		for _, step := range [][2]string{
 			{":model", `voice: qwen2.5:3b\n\* qwen2.5:3b +1.9 GB\n  other:latest +0.4 GB\n  disguised:latest +cloud`},
+			{":model --list", `:model: "--list" is no model's name: :model alone lists them`},
 			{":model nonesuch </dev/null", `:model: model "nonesuch" is not installed: run possessed setup --model nonesuch to pull it`},
 			{":model other", `voice: other:latest`},
 			{":haunt 9", `:haunt: "9" is not a haunt level: use 0, 1, 2 or 3`},

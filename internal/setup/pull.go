@@ -34,7 +34,7 @@ func (g Guide) offer(ctx context.Context, name string) error {
 	if !pulls {
 		return fmt.Errorf("only Ollama can pull a model: load %q in your server", name)
 	}
-	if !g.Yes && !g.agrees(fmt.Sprintf("%s is not installed. Have Ollama download it? Most models take 1 to 5 GB.", name)) {
+	if !g.Yes && !g.agrees(fmt.Sprintf("%s is not installed. Pull it? Most models take 1 to 5 GB.", name)) {
 		return fmt.Errorf("%w: answer y, or run possessed setup --yes --model %s", errDeclined, name)
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
