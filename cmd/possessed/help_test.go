@@ -67,12 +67,12 @@ func TestTheManPageIsComplete(t *testing.T) {
 	for _, setting := range regexp.MustCompile(`(?m)^#(\w+)`).FindAllStringSubmatch(settings.Example, -1) {
 		has(`\fB` + setting[1] + " = ")
 	}
-	for _, name := range []string{"settings", "backends"} {
+	for _, name := range []string{"settings", "backends", "agents"} {
 		manual, err := os.ReadFile("../../docs/" + name + ".md")
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, variable := range regexp.MustCompile("`((?:POSSESSED|VIBESH)_[A-Z_]+)`").FindAllStringSubmatch(string(manual), -1) {
+		for _, variable := range regexp.MustCompile("`((?:POSSESSED|VIBESH|HALLUCINATE|ANTHROPIC)_[A-Z_]+)`").FindAllStringSubmatch(string(manual), -1) {
 			if !strings.Contains(variable[1], "_TEST_") {
 				has(variable[1])
 			}
