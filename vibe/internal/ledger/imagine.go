@@ -68,8 +68,12 @@ func newSeed(path string, dir bool) *seed {
 // grow asks the imaginer, without the lock, so that other processes go on.
 func (f FS) grow(n need) error {
 	l, s := f.Ledger, n.seed
-	l.imagining.Lock()
-	defer l.imagining.Unlock()
+	select {
+	case l.imagining <- struct{}{}:
+		defer func() { <-l.imagining }()
+	case <-f.Ctx.Done():
+		return errors.Join(ErrUnimagined, f.Ctx.Err())
+	}
 	if s.grown {
 		return nil
 	}

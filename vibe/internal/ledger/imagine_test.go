@@ -2,6 +2,7 @@ package ledger_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -170,7 +171,63 @@ func TestAFailedImaginingRecordsNothing(t *testing.T) {
 	is(t, errOf(f.Known().ReadFile("/a")), ledger.ErrUnimagined)
 }
 
+func reloaded(t rapid.TB, f ledger.FS) ledger.FS {
+	var record ledger.Record
+	data, err := json.Marshal(f.Ledger.Record())
+	if err == nil {
+		err = json.Unmarshal(data, &record)
+	}
+	if err == nil {
+		f.Ledger, err = ledger.Restore(record, time.Now)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func TestADirectoryThatWasTakenOnTrustCanBeRestored(t *testing.T) {
+	f, _ := unimagined()
+	must(t, f.WriteFile("/unseen/f", nil))
+	equal(t, look(reloaded(t, f), "/unseen"), "a b d f n1")
+}
+
+func TestAnyTimeCanBeRestored(t *testing.T) {
+	for _, when := range []time.Time{time.Unix(1<<40, 0), time.Unix(-1<<40, 0), time.Unix(0, 0).In(time.FixedZone("", 24*60*60))} {
+		f := empty()
+		must(t, f.Chtimes("/", when))
+		before, _ := f.Stat("/")
+		after, _ := reloaded(t, f).Stat("/")
+		equal(t, after.ModTime(), before.ModTime())
+	}
+}
+
+// A stuck imaginer tells when it is asked, and answers only by being interrupted.
+type stuck struct {
+	ledger.Imaginer
+	asked chan struct{}
+}
+
+func (m stuck) Entries(ctx context.Context, _ string, _ []string) ([]ledger.Entry, error) {
+	close(m.asked)
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
+func TestAWaitBehindAnotherImaginingCanBeInterrupted(t *testing.T) {
+	f, _ := unimagined()
+	job, asked := f, make(chan struct{})
+	job.Ctx, job.Imaginer = t.Context(), stuck{asked: asked}
+	go look(job, "/")
+	<-asked
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	f.Ctx = ctx
+	is(t, errOf(f.ReadDir("/")), context.Canceled)
+}
+
 // What was seen at a path must be seen again, and at wherever it is moved or copied to, until it is changed.
+// A snapshot in between makes no difference.
 func TestNoRereadContradictsAnEarlierOne(t *testing.T) {
 	paths := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"/a", "/b", "/d", "/d", "/e"}), 1, 3), func(p []string) string { return strings.Join(p, "") })
 	seeded.Check(t, func(t *rapid.T) {
@@ -201,6 +258,9 @@ func TestNoRereadContradictsAnEarlierOne(t *testing.T) {
 				}
 			case operation > 3 && !wasSeen:
 				seen[from] = look(f, from)
+			}
+			if rapid.Bool().Draw(t, "reload") {
+				f = reloaded(t, f)
 			}
 			for name, want := range seen {
 				if got := look(f, name); got != want {

@@ -54,7 +54,7 @@ type Ledger struct {
 	nodes  int
 	bytes  int
 
-	imagining sync.Mutex
+	imagining chan struct{} // holds a value while a seed grows
 }
 
 // A node is an inode.
@@ -85,7 +85,7 @@ type seed struct {
 
 // New returns a ledger with only an empty root directory. now is the machine's clock.
 func New(now func() time.Time) *Ledger {
-	l := &Ledger{now: now}
+	l := &Ledger{now: now, imagining: make(chan struct{}, 1)}
 	l.root = l.newNode(fs.ModeDir|0o755, Root)
 	l.root.links = 1
 	return l

@@ -125,6 +125,11 @@ func (f FS) ReadFile(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ReadAll(r)
+}
+
+// ReadAll returns the rest of a stream, or EFBIG if no file could hold it.
+func ReadAll(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxFile+1))
 	if len(data) > MaxFile {
 		return nil, syscall.EFBIG

@@ -54,7 +54,7 @@ func (l *Ledger) Record() Record {
 	nodes.of(l.root)
 	for i := 0; i < len(nodes.list); i++ {
 		n := nodes.list[i]
-		record := nodeRecord{n.ino, n.mode, n.owner, n.group, n.modified, n.data, nodes.entries(n.entries), nil, seeds.of(n.seed)}
+		record := nodeRecord{n.ino, n.mode, n.owner, n.group, storable(n.modified), n.data, nodes.entries(n.entries), nil, seeds.of(n.seed)}
 		for _, name := range slices.Sorted(maps.Keys(n.absent)) {
 			record.Absent = append(record.Absent, []byte(name))
 		}
@@ -65,6 +65,17 @@ func (l *Ledger) Record() Record {
 		r.Seeds = append(r.Seeds, seedRecord{s.path, s.dir, s.grown, s.size, s.promised, s.text, seeds.entries(s.children)})
 	}
 	return r
+}
+
+// storable returns the nearest time that JSON can hold. A real disk has such bounds too.
+func storable(t time.Time) time.Time {
+	switch t = t.UTC(); {
+	case t.Year() < 1:
+		return time.Time{}
+	case t.Year() > 9999:
+		return time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC)
+	}
+	return t
 }
 
 // A numbering gives each pointer a number, in the order in which they are met.
@@ -102,7 +113,7 @@ func Restore(r Record, now func() time.Time) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Ledger{now: now, nodes: len(r.Nodes)}
+	l := &Ledger{now: now, nodes: len(r.Nodes), imagining: make(chan struct{}, 1)}
 	nodes := make([]node, len(r.Nodes))
 	l.root, nodes[0].links = &nodes[0], 1
 	for i, record := range r.Nodes {
@@ -141,7 +152,7 @@ func Restore(r Record, now func() time.Time) (*Ledger, error) {
 func restoreSeeds(records []seedRecord) ([]seed, error) {
 	seeds := make([]seed, len(records))
 	for i, r := range records {
-		if r.Size < 0 || r.Size > MaxFile || r.Size == 0 && !r.Grown || !r.Dir && len(r.Children) > 0 {
+		if r.Size < 0 || r.Size > MaxFile || r.Size == 0 && !r.Grown && !r.Dir || !r.Dir && len(r.Children) > 0 {
 			return nil, errRecord
 		}
 		s := &seeds[i]

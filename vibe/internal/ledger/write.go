@@ -285,7 +285,7 @@ func (f FS) Chtimes(name string, modified time.Time) error {
 		if !f.owns(n) && !f.may(n, Write) {
 			return false
 		}
-		n.modified = modified
+		n.modified = storable(modified)
 		return true
 	})
 }
