@@ -87,11 +87,7 @@ func (p *Process) ReadAll(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(r, MaxInput+1))
-	if len(data) > MaxInput {
-		return nil, syscall.EFBIG
-	}
-	return data, err
+	return ledger.ReadAll(r)
 }
 
 // Printf writes to the standard output, and reports whether that worked.
@@ -125,6 +121,9 @@ func (p *Process) Misuse(format string, args ...any) int {
 
 // Reason words an error as strerror would.
 func Reason(err error) string {
+	if errors.Is(err, ledger.ErrUnimagined) {
+		return ledger.ErrUnimagined.Error() // why not has been said already
+	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return strings.ToUpper(errno.Error()[:1]) + errno.Error()[1:]
 	}

@@ -19,7 +19,7 @@ var files = tooltest.Files{
 }
 
 const programs = `1 ¦ NF ¦ NR==2,NR==3 ¦ !/a/ ¦ $2>20 ¦ $1~"^[ab]" && $1!~/b$/ ¦ /a\/b|[/]/ ¦ !s[NF]++ ¦ {print $NF,NF,NR,FNR,FILENAME} ¦ {print $(NF>0) $2 -1}
-{s+=$2} END{print s,s/NR,$0} ¦ {$2="";print;$6=1;print;NF=2;print} ¦ BEGIN{OFS="-";ORS="|"}{$1=$1}1 ¦ {$2++;print;print length,length($1)}
+{s+=$2} END{print s,s/NR,$0} ¦ {$2="";print;$6=1;print;NF=2;print} ¦ BEGIN{OFS="-";ORS="|"}{$1=$1}1 ¦ {NF=2}1 ¦ {$2++;print;print length,length($1)}
 {printf "%-5s|%5.1f|%03d|%x|%c%c|%e|%g|%.2s|%*d%%\n",$1,$2,$2,255,65,"hi",$2,1e6,$1,4,7} ¦ {print(1,2);print (1)(2);print (1>2)?"a":"b"}
 BEGIN{print 2^10,7%3,-2^2,1/3,1e6,1e-7,int(-3.9),0.1+0.2,x+0,x "",1==1.0,"a"<"b",10<9,"10"<"9",1/0}
 {print substr($0,2,3),substr($0,3),index($0,"b"),toupper($1),match($0,/[0-9]+/),RSTART,RLENGTH} ¦ BEGIN{print substr("hello",1.5,2),substr("hello",9)}

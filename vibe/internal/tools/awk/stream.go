@@ -102,14 +102,8 @@ func (m *machine) recordOf(name string) (line string, status int) {
 }
 
 func (m *machine) output(name string, appending bool) io.Writer {
-	switch name {
-	case "/dev/stdout":
-		return m.Stdout
-	case "/dev/stderr":
-		return m.Stderr
-	}
 	if m.outputs[name] == nil {
-		w, err := m.FS.Create(name, appending)
+		w, err := m.Create(name, appending)
 		if err != nil {
 			die("cannot open \"%s\" for output (%v)", name, err)
 		}

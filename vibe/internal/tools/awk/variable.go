@@ -114,6 +114,7 @@ func (m *machine) store(p place, v value) value {
 	case p.variable != nil:
 		m.set(p.variable, v)
 	case p.field == fieldCount:
+		m.split()
 		m.resize(max(v.integer(), 0))
 		m.join()
 	case p.field == 0:

@@ -77,7 +77,7 @@ func TestXargs(t *testing.T) {
 	compare(t, `
 find items -printf 'a "b c"  d\134 e\n\n  f\n' | xargs -n 2 basename -a; find chain | xargs -t -L 2 dirname
 find . -name 'two w*' -print0 | xargs -0 ls; find chain | xargs -I @ basename x-@-y; find chain | xargs -d '\n' -n 1 basename
-xargs basename; xargs -r basename; basename 'a "b' | xargs basename`)
+find chain | xargs -I @ -n 1 basename x-@-y; xargs basename; xargs -r basename; basename 'a "b' | xargs basename`)
 }
 
 func TestArchives(t *testing.T) {

@@ -34,6 +34,9 @@ func (j *job) substitute(argv []string, mark, text string) []string {
 
 func xargs(j *job) {
 	mode := j.Last("n", "L", "I", "i")
+	if other := j.Last("L", "I", "i"); mode == "n" && j.Value("n", "") == "1" && other != "" && other != "L" {
+		mode = other // which takes one item at a time anyway
+	}
 	replacing := mode == "I" || mode == "i"
 	limit, err := strconv.Atoi(choose(replacing, "1", j.Value(mode, "999999")))
 	in := itemReader{r: bufio.NewReader(j.Stdin), wholeLines: replacing, delimiter: choose(j.Has("0"), "\x00", j.Value("d", ""))}

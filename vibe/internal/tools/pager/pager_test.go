@@ -85,7 +85,7 @@ func TestTputAgreesWithNcurses(t *testing.T) {
 	if _, err := exec.LookPath("tput"); err != nil && os.Getenv("CI") == "" {
 		t.Skip(err)
 	}
-	for words := range strings.SplitSeq("bold,smul,rev,el,colors,setaf 1,setaf 9,setab 3,setab 200,cup 2 5,cuu 3,hpa 4,nonsense", ",") {
+	for words := range strings.SplitSeq("bold,smul,rev,el,sc,rc,colors,setaf 1,setaf 9,setab 3,setab 200,cup 2 5,cuu 3,hpa 4,nonsense", ",") {
 		tooltest.Compare(t, Tools(), nil, "tput -T xterm-256color "+words)
 	}
 }

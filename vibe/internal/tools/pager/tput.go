@@ -35,8 +35,8 @@ func tput(p *tool.Process) int {
 		"bold": "\x1b[1m", "dim": "\x1b[2m", "sitm": "\x1b[3m", "smul": "\x1b[4m", "blink": "\x1b[5m", "rev": "\x1b[7m", "smso": "\x1b[7m",
 		"invis": "\x1b[8m", "ritm": "\x1b[23m", "rmul": "\x1b[24m", "rmso": "\x1b[27m", "op": "\x1b[39;49m", "sgr0": "\x1b[m", "init": "\x1b[m",
 		"clear": erase, "reset": "\x1b[m" + erase, "home": "\x1b[H", "el": "\x1b[K", "el1": "\x1b[1K", "ed": "\x1b[J",
-		"cuu1": "\x1b[A", "cud1": "\n", "cuf1": "\x1b[C", "cub1": "\b", "cr": "\r", "bel": "\a",
-		"civis": "", "cnorm": "", "smcup": "", "rmcup": "", "smam": "", "rmam": "", "sc": "", "rc": "",
+		"cuu1": "\x1b[A", "cud1": "\n", "cuf1": "\x1b[C", "cub1": "\b", "cr": "\r", "bel": "\a", "sc": "\x1b7", "rc": "\x1b8",
+		"civis": "", "cnorm": "", "smcup": "", "rmcup": "", "smam": "", "rmam": "",
 	}
 	for args := flags.Operands; len(args) > 0; {
 		name := args[0]

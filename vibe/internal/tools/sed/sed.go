@@ -102,11 +102,9 @@ func (e *editor) load() error {
 
 func (e *editor) openOutputs() error {
 	e.out = &output{w: e.Stdout, name: "stdout"}
-	e.outputs["/dev/stdout"] = &output{w: e.Stdout, name: "stdout"}
-	e.outputs["/dev/stderr"] = &output{w: e.Stderr, name: "stderr"}
 	for _, c := range e.script {
 		if c.output != "" && e.outputs[c.output] == nil {
-			w, err := e.FS.Create(c.output, false)
+			w, err := e.Create(c.output, false)
 			if err != nil {
 				return fail(badIO, "couldn't open file %s: %v", c.output, err)
 			}
@@ -161,7 +159,7 @@ func (e *editor) editInPlace(name string) error {
 		err = e.replace(name, temporary)
 	}
 	if err != nil {
-		_ = e.uninterrupted().Unlink(temporary)
+		_ = e.FS.Unlink(temporary)
 	}
 	return err
 }

@@ -3,13 +3,11 @@ package sed
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"errors"
 	"io"
 	"strings"
 	"syscall"
 
-	"possessed/vibe/internal/ledger"
 	"possessed/vibe/internal/tool"
 )
 
@@ -87,12 +85,6 @@ func (e *editor) next() space {
 	text, ended := strings.CutSuffix(e.in.take(), e.eol)
 	e.number, e.file = e.number+1, e.in.name
 	return space{text, !ended}
-}
-
-func (e *editor) uninterrupted() ledger.FS {
-	files := e.FS
-	files.Ctx = context.WithoutCancel(e.Ctx)
-	return files
 }
 
 // An output leaves out a missing final newline only until there is more to write.

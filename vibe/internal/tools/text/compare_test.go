@@ -63,7 +63,8 @@ func TestNumbers(t *testing.T) {
 	compare(t, `
 seq 3; seq 3 1; seq -2 2; seq -w -2 10; seq -s ' ' 5 -2 -4; seq 0 0.1 0.35; seq -w 1 .5 10; seq -w 001 3; seq -f 'n%03g.' 3; seq -f %.2f 2; seq; seq x; seq 1 0 2; seq 1 2 3 4
 expr 2 + 3 '*' 4; expr '(' 2 + 3 ')' % 4; expr -7 / 2; expr 1 / 0; expr a + 1; expr 1 +; expr 1 2; expr '(' 1; expr; expr 10 '>' 9; expr a != a; expr b '<=' a
-expr '' '|' x; expr 1 '|' 1 / 0; expr 1 '&' 0; expr length ghost; expr substr ghost 2 3; expr index ghost so; expr a.txt : '\(.*\)\.txt'; expr 12+ : '[0-9]*+'; expr match a b`)
+expr '' '|' x; expr 1 '|' 1 / 0; expr 1 '&' 0; expr length ghost; expr substr ghost 2 3; expr index ghost so; expr a.txt : '\(.*\)\.txt'; expr 12+ : '[0-9]*+'; expr match a b
+expr aab : '\(a\)\1'; expr ab : b; expr ab : '^a'; expr ab : 'x\|\(b\)'; expr a : '\(a'`)
 }
 
 func TestEncoding(t *testing.T) {

@@ -4,12 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"possessed/vibe/internal/tool"
+	"possessed/vibe/internal/posixre"
 )
 
 // An exprParser evaluates expr's arguments as it reads them. The first error sticks.
@@ -31,9 +30,7 @@ func expr(c *call) int {
 	if len(e.args) > 0 {
 		e.syntax("unexpected argument %s", quote(e.args[0]))
 	}
-	if errors.Is(e.err, errors.ErrUnsupported) {
-		return tool.Unsupported
-	} else if e.err != nil {
+	if e.err != nil {
 		c.fail("%v", e.err)
 		return invalid
 	}
@@ -162,42 +159,24 @@ func (e *exprParser) apply(left, operator, right string) string {
 
 // match returns the first group, or without one the length of the match.
 func (e *exprParser) match(text, pattern string) string {
-	re, err := regexp.Compile(`(?s)^(?:` + fromBasic(pattern) + `)`)
+	re, err := posixre.Compile(pattern, posixre.Options{Syntax: posixre.Basic})
 	if err != nil {
-		return e.stop(errors.ErrUnsupported)
+		return e.stop(err)
 	}
-	re.Longest()
-	if found := re.FindStringSubmatch(text); re.NumSubexp() > 0 {
-		return cell(found, 1)
-	}
-	return strconv.Itoa(len(re.FindString(text)))
-}
-
-// fromBasic rewrites a basic regular expression for package regexp, which then rejects any back-reference.
-func fromBasic(pattern string) string {
-	const swapped = "(){}|+?"
-	bracket := regexp.MustCompile(`^\[\^?\]?(\[:\w+:\]|[^\]])*\]`)
-	var out strings.Builder
-	for rest, atStart := pattern, true; rest != ""; {
-		token := rest[:1]
-		if set := bracket.FindString(rest); set != "" {
-			token = set
-		} else if token == `\` && len(rest) > 1 {
-			token = rest[:2]
+	length, group := 0, ""
+	err = re.Each(text, func(match []int) bool {
+		if match[0] == 0 {
+			if length = match[1]; re.Groups > 0 && match[2] >= 0 {
+				group = text[match[2]:match[3]]
+			}
 		}
-		rest = rest[len(token):]
-		atEnd := rest == "" || strings.HasPrefix(rest, `\)`) || strings.HasPrefix(rest, `\|`)
-		switch {
-		case token[0] == '[':
-			out.WriteString(strings.ReplaceAll(token, `\`, `\\`))
-		case len(token) == 2 && strings.Contains(swapped, token[1:]):
-			out.WriteString(token[1:])
-		case strings.Contains(swapped, token), token == "*" && atStart, token == "^" && !atStart, token == "$" && !atEnd:
-			out.WriteString(`\` + token)
-		default:
-			out.WriteString(token)
-		}
-		atStart = token == `\(` || token == `\|` || token == "^" && atStart
+		return false
+	})
+	switch {
+	case err != nil:
+		return e.stop(err)
+	case re.Groups > 0:
+		return group
 	}
-	return out.String()
+	return strconv.Itoa(length)
 }

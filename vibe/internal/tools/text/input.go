@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"possessed/vibe/internal/ledger"
 	"possessed/vibe/internal/tool"
 )
 
@@ -38,12 +39,8 @@ func (in input) file() *bytes.Reader {
 
 // all returns the rest of the input, or EFBIG past [tool.MaxInput].
 func (in input) all() (string, error) {
-	var text strings.Builder
-	n, err := io.Copy(&text, io.LimitReader(in, tool.MaxInput+1))
-	if n > tool.MaxInput {
-		return "", syscall.EFBIG
-	}
-	return text.String(), err
+	data, err := ledger.ReadAll(in)
+	return string(data), err
 }
 
 // chunks passes on the input as it arrives.

@@ -39,7 +39,7 @@ func TestShufPermutes(t *testing.T) {
 }
 
 func TestUnsupportedTouchesNothing(t *testing.T) {
-	commands := []string{"tail -f x", "sort -k0 x", "column x", "od -tf x", "seq 1e3", "printf x%a 1", `expr aa : \(a\)\1`}
+	commands := []string{"tail -f x", "sort -k0 x", "column x", "od -tf x", "seq 1e3", "printf x%a 1"}
 	for name := range Tools() {
 		commands = append(commands, name+" --help", name+" --version")
 	}
