@@ -120,9 +120,11 @@ func pwd(p *tool.Process) error {
 	return nil
 }
 
-// kind returns what type -t prints for a name, and for a program also its file.
+// kind returns what type -t prints for a name, and also a program's file or an alias's text.
 func (s *instance) kind(p *tool.Process, name string) (kind, file string) {
-	switch {
+	switch text, isAlias := aliasOf(p, name); {
+	case isAlias:
+		return "alias", text
 	case syntax.IsKeyword(name):
 		return "keyword", ""
 	case isFunction(p, name):
@@ -134,6 +136,14 @@ func (s *instance) kind(p *tool.Process, name string) (kind, file string) {
 		return "file", file
 	}
 	return "", ""
+}
+
+// aliasOf asks by way of a variable, since the interpreter does not export its aliases.
+func aliasOf(p *tool.Process, name string) (text string, found bool) {
+	_ = original(p, "eval", "_alias=$(builtin alias "+quote(name)+" 2>/dev/null)")
+	listed := interp.HandlerCtx(p.Ctx).Env.Get("_alias").Str
+	_ = original(p, "unset", "-v", "_alias")
+	return strings.CutPrefix(strings.TrimSuffix(listed, "'"), "alias "+name+"='")
 }
 
 // isFunction asks in a way that neither set -e nor an ERR trap notices, and leaves the status 0.
@@ -148,7 +158,7 @@ func (s *instance) typeOf(p *tool.Process) (err error) {
 	for _, name := range f.Operands {
 		kind, file := s.kind(p, name)
 		if f.Has("P") {
-			if file = lookPath(p, name); !executable(p, file) {
+			if kind, file = "file", lookPath(p, name); !executable(p, file) {
 				kind = ""
 			}
 		}
@@ -159,11 +169,13 @@ func (s *instance) typeOf(p *tool.Process) (err error) {
 			}
 		case f.Has("t"):
 			p.Printf("%s\n", kind)
-		case f.Has("p", "P") && file == "":
+		case f.Has("p", "P") && kind != "file":
 		case f.Has("p", "P"):
 			p.Printf("%s\n", file)
 		default:
-			p.Printf("%s is %s\n", name, map[string]string{"keyword": "a shell keyword", "function": "a function", "builtin": "a shell builtin", "file": file}[kind])
+			p.Printf("%s is %s\n", name, map[string]string{
+				"alias": "aliased to `" + file + "'", "keyword": "a shell keyword", "function": "a function", "builtin": "a shell builtin", "file": file,
+			}[kind])
 		}
 	}
 	return err
@@ -184,7 +196,9 @@ func (s *instance) command(p *tool.Process) error {
 	err := status(1)
 	for _, name := range p.Args {
 		if kind, file := s.kind(p, name); kind != "" {
-			if err = nil; file != "" {
+			if err = nil; kind == "alias" {
+				name = "alias " + name + "='" + file + "'"
+			} else if kind == "file" {
 				name = file
 			}
 			p.Printf("%s\n", name)
@@ -215,27 +229,6 @@ func source(p *tool.Process) error {
 		return status(p.Fail("%s: %v", p.Args[0], err))
 	}
 	return original(p, "source", append([]string{offTheDisk + p.Args[0]}, p.Args[1:]...)...)
-}
-
-// test answers for the operators that need more of a file than the interpreter can be given.
-func test(p *tool.Process, name string) error {
-	var args []string
-	answer := func(yes bool) []string { return []string{"-n", map[bool]string{true: "yes"}[yes]} }
-	for rest := p.Args; len(rest) > 0; rest = rest[1:] {
-		switch operands := len(rest) - strings.Count(name, "["); {
-		case operands >= 3 && rest[1] == "-ef":
-			a, errA := p.FS.Stat(rest[0])
-			b, errB := p.FS.Stat(rest[2])
-			args, rest = append(args, answer(errA == nil && errB == nil && a.Ino == b.Ino)...), rest[2:]
-		case operands >= 2 && (rest[0] == "-O" || rest[0] == "-G") && rest[1] != "=" && rest[1] != "!=":
-			info, err := p.FS.Stat(rest[1])
-			ours := rest[0] == "-O" && info.Owner == p.FS.User.Name || rest[0] == "-G" && info.Group == p.FS.User.Group
-			args, rest = append(args, answer(err == nil && ours)...), rest[1:]
-		default:
-			args = append(args, rest[0])
-		}
-	}
-	return original(p, name, args...)
 }
 
 func umask(p *tool.Process) error {

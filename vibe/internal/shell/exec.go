@@ -2,11 +2,13 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -113,7 +115,7 @@ func (w *world) runProgram(p tool.Process, program string) int {
 	if w.muse() != nil {
 		return w.runTool(p, w.play)
 	}
-	w.terminal.Aside(program + " needs a model to imagine it, and this dream has none")
+	w.needsModel(program)
 	return cannotRun
 }
 
@@ -125,7 +127,7 @@ func (w *world) play(p *tool.Process) int {
 	return w.terminal.Muse.Play(p, p.Stdin)
 }
 
-// runTool gives a command streams that fail once it is interrupted.
+// runTool gives a command streams that fail once it is interrupted. One whose reader has gone ends as if by SIGPIPE.
 func (w *world) runTool(p tool.Process, command tool.Func) int {
 	stdin, stdout := unguarded(&p)
 	if stdout == w.terminal.Stdout {
@@ -143,14 +145,18 @@ func (w *world) runTool(p tool.Process, command tool.Func) int {
 	if p.Typed = w.typed(stdin); p.Typed {
 		input.Reader = &typing{ctx: p.Ctx, console: w.terminal.Console}
 	}
-	p.Stdin, p.Stdout = input, guardedWriter{p.Ctx, stdout}
+	output := &guardedWriter{ctx: p.Ctx, Writer: stdout}
+	p.Stdin, p.Stdout = input, output
 	p.Streams = func(name string) io.Reader {
 		if name == "/dev/stdin" {
 			return p.Stdin
 		}
 		return w.streams.reader(name)
 	}
-	return command(&p)
+	if code := command(&p); !output.broken.Load() {
+		return code
+	}
+	return pipeBroken
 }
 
 // unguarded returns p's streams as they were before runTool.
@@ -159,7 +165,7 @@ func unguarded(p *tool.Process) (stdin io.Reader, stdout io.Writer) {
 	if inner, ok := stdin.(guardedReader); ok {
 		stdin = inner.source
 	}
-	if inner, ok := stdout.(guardedWriter); ok {
+	if inner, ok := stdout.(*guardedWriter); ok {
 		stdout = inner.Writer
 	}
 	return stdin, stdout
@@ -181,13 +187,18 @@ func (r guardedReader) Read(p []byte) (int, error) {
 type guardedWriter struct {
 	ctx context.Context
 	io.Writer
+	broken atomic.Bool
 }
 
-func (w guardedWriter) Write(p []byte) (int, error) {
+func (w *guardedWriter) Write(p []byte) (int, error) {
 	if err := w.ctx.Err(); err != nil {
 		return 0, err
 	}
-	return w.Writer.Write(p)
+	n, err := w.Writer.Write(p)
+	if errors.Is(err, syscall.EPIPE) {
+		w.broken.Store(true)
+	}
+	return n, err
 }
 
 // lookPath returns the file that a command's name stands for, or "".

@@ -34,7 +34,7 @@ func (s *instance) start(ctx context.Context, params []string) (*interp.Runner, 
 		interp.Env(s.environ()),
 		func(r *interp.Runner) error { r.Dir = s.self.FS.Dir; return nil }, // interp.Dir would look on the real disk
 		interp.StdIO(stdin, stdout, s.self.Stderr),
-		interp.CallHandler(s.limits.check),
+		interp.CallHandler(s.call),
 		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return s.exec }), // the next one runs real programs
 		interp.OpenHandler(s.open), interp.StatHandler(s.stat), interp.ReadDirHandler2(s.readDir), interp.AccessHandler(s.access),
 		interp.ProcSubstHandler(s.streams.substitute),
@@ -56,6 +56,17 @@ func (s *instance) start(ctx context.Context, params []string) (*interp.Runner, 
 		err = interp.Params(params...)(runner)
 	}
 	return runner, err
+}
+
+// call sees each simple command before it runs.
+func (s *instance) call(ctx context.Context, args []string) ([]string, error) {
+	if args[0] == "eval" {
+		script := strings.Join(args[1:], " ")
+		if better := mended(script); better != script {
+			args = []string{"eval", better}
+		}
+	}
+	return args, s.limits.check(ctx)
 }
 
 // An environ answers for what the interpreter would otherwise ask the real machine.
@@ -116,8 +127,9 @@ func (s *instance) files(ctx context.Context) ledger.FS {
 
 func (s *instance) filesIn(ctx context.Context, dir string) ledger.FS {
 	files := s.self.FS
-	if files.Ctx, files.Dir, files.Imaginer, files.Decay = ctx, dir, nil, s.Facts().Decay; s.muse() != nil {
-		files.Imaginer = s.muse()
+	files.Ctx, files.Dir, files.Imaginer, files.Decay = ctx, dir, unaided{s.world}, s.Facts().Decay
+	if m := s.muse(); m != nil {
+		files.Imaginer = m
 	}
 	return files
 }
@@ -165,7 +177,7 @@ func (file) Close() error { return nil }
 
 func (s *instance) open(ctx context.Context, name string, flag int, _ fs.FileMode) (io.ReadWriteCloser, error) {
 	hc, files := interp.HandlerCtx(ctx), s.files(ctx)
-	name = strings.TrimPrefix(name, offTheDisk)
+	name, sourced := strings.CutPrefix(name, offTheDisk)
 	f := file{strings.NewReader(""), io.Discard}
 	var err error
 	switch writing := flag&(os.O_WRONLY|os.O_RDWR) != 0; {
@@ -183,6 +195,11 @@ func (s *instance) open(ctx context.Context, name string, flag int, _ fs.FileMod
 		f.Writer = s.terminal.Stderr
 	default:
 		f.Writer, err = files.Create(name, flag&os.O_TRUNC == 0)
+	}
+	if err == nil && sourced {
+		var script []byte
+		script, err = ledger.ReadAll(f.Reader)
+		f.Reader = strings.NewReader(mended(string(script)))
 	}
 	if err != nil {
 		// The interpreter prints this as "Op Path: Err", and takes any other error for fatal.

@@ -26,7 +26,7 @@ type Kept struct {
 func variables(runner *interp.Runner) map[string]expand.Variable {
 	set := maps.Clone(runner.Vars)
 	maps.DeleteFunc(set, func(name string, v expand.Variable) bool {
-		return !v.IsSet() || !syntax.ValidName(name) || slices.Contains([]string{"_", "PWD", "OPTIND", "PIPESTATUS", "BASH_REMATCH"}, name)
+		return !v.IsSet() || !syntax.ValidName(name) || slices.Contains([]string{"_", "PWD", "OPTIND", "BASH_REMATCH", firstTurnVariable, itemVariable}, name)
 	})
 	return set
 }
@@ -59,14 +59,20 @@ func (s *session) setup() string {
 func declaration(name string, v expand.Variable) string {
 	flags, value := "-g", quote(v.Str)
 	var items []string
-	for _, item := range v.List {
-		items = append(items, quote(item))
+	for i, item := range v.List {
+		if item = quote(item); v.Indexes != nil {
+			item = fmt.Sprintf("[%d]=%s", v.Indexes[i], item)
+		}
+		items = append(items, item)
 	}
 	for _, key := range slices.Sorted(maps.Keys(v.Map)) {
 		items = append(items, "["+`"`+strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(key)+`"]=`+quote(v.Map[key]))
 	}
 	if kind := map[expand.ValueKind]string{expand.Indexed: " -a", expand.Associative: " -A"}[v.Kind]; kind != "" {
 		flags, value = flags+kind, "("+strings.Join(items, " ")+")"
+	}
+	if v.Kind == expand.NameRef {
+		flags += " -n"
 	}
 	if v.Exported {
 		flags += " -x"

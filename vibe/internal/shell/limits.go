@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
 	"sync"
 	"time"
@@ -47,10 +48,15 @@ func (l *limits) context(parent context.Context) context.Context {
 	for start := time.Now(); l.met() != nil && runtime.NumGoroutine() > maxTasks/2 && time.Since(start) < calmLimit; {
 		time.Sleep(time.Millisecond)
 	}
+	if errors.Is(l.met(), errMemory) {
+		runtime.GC() // so that what the old shell held does not count against the new one
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.ctx == nil || l.ctx.Err() != nil {
 		l.ctx, l.cancel = context.WithCancelCause(parent)
+		debug.SetMemoryLimit(maxHeap + maxHeap/8) // or the heap could double before the next collection
+		l.watchHeap(l.ctx)
 	}
 	return l.ctx
 }
@@ -79,23 +85,26 @@ func (l *limits) stop(reason error) {
 }
 
 // check is called before each simple command.
-func (l *limits) check(ctx context.Context, args []string) ([]string, error) {
-	switch {
-	case ctx.Err() != nil:
-	case runtime.NumGoroutine() > maxTasks:
+func (l *limits) check(ctx context.Context) error {
+	if ctx.Err() == nil && runtime.NumGoroutine() > maxTasks {
 		l.stop(errFork)
-	case heap() > maxHeap:
-		if runtime.GC(); heap() > maxHeap*3/4 {
-			l.stop(errMemory)
-		}
 	}
-	return args, ctx.Err()
+	return ctx.Err()
 }
 
-func heap() uint64 {
-	objects := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(objects)
-	return objects[0].Value.Uint64()
+// watchHeap looks at the heap after each collection, until ctx is done. A loop of
+// assignments calls no handler of ours, but whatever grows brings on a collection.
+func (l *limits) watchHeap(ctx context.Context) {
+	runtime.AddCleanup(new(*int), func(ctx context.Context) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		switch metrics.Read(live); {
+		case ctx.Err() != nil:
+		case live[0].Value.Uint64() > maxHeap:
+			l.stop(errMemory)
+		default:
+			l.watchHeap(ctx)
+		}
+	}, ctx)
 }
 
 type depthKey struct{}

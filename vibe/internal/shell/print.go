@@ -1,8 +1,8 @@
 package shell
 
 import (
+	"context"
 	"errors"
-	"io"
 	"strings"
 	"syscall"
 
@@ -43,23 +43,13 @@ func (s *instance) printf(p *tool.Process) error {
 
 // brokenPipe runs a builtin, and ends the subshell as SIGPIPE would if its reader has gone.
 func brokenPipe(p *tool.Process, builtin tool.Func) error {
-	out := &lastError{Writer: p.Stdout}
+	out := &guardedWriter{ctx: context.Background(), Writer: p.Stdout}
 	p.Stdout = out
 	code := builtin(p)
-	if errors.Is(out.err, syscall.EPIPE) {
-		return interp.Exit(128 + int(syscall.SIGPIPE))
+	if out.broken.Load() {
+		return interp.Exit(pipeBroken)
 	}
 	return status(max(code, -code))
-}
-
-type lastError struct {
-	io.Writer
-	err error
-}
-
-func (w *lastError) Write(p []byte) (n int, err error) {
-	n, w.err = w.Writer.Write(p)
-	return n, w.err
 }
 
 type boundedText struct{ strings.Builder }

@@ -98,6 +98,7 @@ func (s *session) turn(ctx context.Context, limited func() context.Context) (exi
 	if s.terminal.Started(expanded); expanded != line {
 		_, _ = fmt.Fprintln(c, expanded)
 	}
+	s.excused.Store(false)
 	if m := s.muse(); m != nil {
 		m.Refresh()
 	}

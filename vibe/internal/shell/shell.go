@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 
 	"mvdan.cc/sh/v3/interp"
-	"mvdan.cc/sh/v3/syntax"
 
 	"possessed/vibe/internal/console"
 	"possessed/vibe/internal/machine"
@@ -35,6 +34,7 @@ const (
 	cannotRun   = 126
 	notFound    = 127
 	interrupted = 130
+	pipeBroken  = 141
 )
 
 // A Terminal is where a shell's input and output go.
@@ -65,6 +65,7 @@ type world struct {
 	limits   limits
 	history  history
 	hinted   atomic.Bool // it has been said how to get a missing command
+	excused  atomic.Bool // it has been said, on this line, that a file needs a model
 }
 
 func newWorld(m *machine.Machine, t Terminal) *world {
@@ -159,20 +160,4 @@ func statusOf(p *tool.Process, err error) int {
 		return p.Fail("%v", err)
 	}
 	return 0
-}
-
-func parse(script, name string) (*syntax.File, error) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil {
-		return nil, err
-	}
-	file.Name = name
-	syntax.Walk(file, func(node syntax.Node) bool {
-		// The interpreter has no noclobber, and so no >| either.
-		if redirect, ok := node.(*syntax.Redirect); ok && redirect.Op == syntax.RdrClob {
-			redirect.Op = syntax.RdrOut
-		}
-		return true
-	})
-	return file, nil
 }

@@ -11,6 +11,9 @@ import (
 	"sync"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"possessed/vibe/internal/ledger"
 	"possessed/vibe/internal/machine"
 )
 
@@ -29,12 +32,17 @@ func (s *screen) Write(p []byte) (int, error) {
 	return s.text.Write(p)
 }
 
-func dream(ctx context.Context, t *testing.T, out *screen, script string) (string, int) {
+func dream(ctx context.Context, t rapid.TB, out *screen, script string) (string, int) {
 	t.Helper()
 	m, err := machine.Boot(Programs(), false)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return run(ctx, t, m, out, script)
+}
+
+func run(ctx context.Context, t rapid.TB, m *machine.Machine, out *screen, script string) (string, int) {
+	t.Helper()
 	aside := func(line string) { _, _ = io.WriteString(out, "("+line+")\n") }
 	login, err := NewLogin(m, Terminal{Stdout: out, Stderr: out, Aside: aside}, Kept{})
 	if err != nil {
@@ -48,13 +56,30 @@ func dream(ctx context.Context, t *testing.T, out *screen, script string) (strin
 
 var linePrefix = regexp.MustCompile(`(?m)^bash: line \d+: `)
 
-func TestScriptsRunAsInBash(t *testing.T) {
+func needBash(t *testing.T) {
+	t.Helper()
 	if version, _ := exec.Command("bash", "-c", "echo $BASH_VERSION; ls --version").Output(); !bytes.HasPrefix(version, []byte("5")) || !bytes.Contains(version, []byte("GNU")) {
 		if os.Getenv("CI") != "" {
 			t.Fatal("bash 5 and GNU coreutils are not installed")
 		}
 		t.Skip("bash 5 and GNU coreutils are not installed")
 	}
+}
+
+// compare runs a script in the dream, and with the real bash in dir.
+func compare(t rapid.TB, dir, script string) {
+	t.Helper()
+	bash := exec.Command("bash", "-c", script)
+	bash.Dir, bash.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "LC_ALL=C"}
+	theirs, _ := bash.CombinedOutput()
+	want := linePrefix.ReplaceAllString(string(theirs), "bash: ")
+	if got, status := dream(context.Background(), t, &screen{}, "cd /tmp; "+script); got != want || status != bash.ProcessState.ExitCode() {
+		t.Errorf("%s\n got %q, %d\nwant %q, %d", script, got, status, want, bash.ProcessState.ExitCode())
+	}
+}
+
+func TestScriptsRunAsInBash(t *testing.T) {
+	needBash(t)
 	for _, script := range []string{
 		`touch f; cd nope; cd f; cd a b; cat <nope; echo x >nope/f; nonesuch; ./f; . nope; echo $?`,
 		`mkdir -p a/b; ln -s a/b l; cd l; basename "$(pwd)" ; basename "$(pwd -P)"; cd ..; ls; cd -P l; cd ..; ls`,
@@ -74,16 +99,18 @@ func TestScriptsRunAsInBash(t *testing.T) {
 		`set -e; trap 'echo one' INT 0 SIGTERM 1; trap '' hup; trap - ERR; trap x NOPE || echo $?; echo a >|f; cat f`,
 		`trap 'echo no' EXIT; trap EXIT; read -t 0.05 x < <(sleep 0.5); echo $?; read -t 5 x <<<soon; echo $? $x`,
 		`echo 'set -u; echo ${BASH_SOURCE[0]} ${BASH_VERSINFO[0]} $((SECONDS < 9)) $((EPOCHSECONDS > 9))' >s; bash ./s`,
+		`for ((i = 0; i < 4; i++)); do [ $i = 1 ] && continue; for ((j = i; j--; )); do echo $i$j; false; done; [ $i = 9 ]; done | cat; echo end`,
+		`f() { for ((i = 0; ; i++)); do [ $i = 2 ] && return 0; done; }; f; echo $i; set -e; for ((i = 0; i; )); do :; done; for ((;;)); do exit 0; done`,
+		`f() { local i; for ((i = 0; i < $1; i++)); do f $i; echo $1$i; done; }; f 3; for ((i = 0, j = 4; i < j; i++, j--)); do break; done >f; echo $i $j`,
+		`l='for ((i = 0; i < 3; i++)); do echo $i; false; done; echo a >|f; cat f'; eval "$l"; echo "$l" >s; . ./s; ls f nope >&g; cat g`,
+		`set -o pipefail; yes | head -1; echo $?; seq 999999 | head -1; echo $?; yes | xargs -n1 basename 2>/dev/null | head -1; echo end`,
+		`[ 1 -eq a ]; echo $?; test "" -lt 1; echo $?; [ ! ' 2' -gt 1 -o -3 -le 0 ]; echo $?; [ x = -eq -o a ]; echo $?`,
+		"shopt -s expand_aliases; alias ls='ls -l'\ntype ls; type -t ls; type -p ls; command -v ls; basename $(type -P ls); echo ${_alias-none}",
+		`[ = a ]; [ a b c ]; [ a = a a a ]; [ a; [ '(' = '(' ]; echo $?; [ ! = ! ]; echo $?; [ ! a -a '' ]; echo $?; [ ! ]; echo $?; test; echo $?; [ -n ')' ]; echo $?`,
+		`touch -d 2001-01-01 a; touch b; [ a -ot b -a ! a -nt b -a a '<' b -a 2 -ge 2 -a 1 -ne 2 -a '(' -e a ')' ]; echo $?`,
 		`echo a >f & wait; cat f; trap 'echo bye' EXIT; exit 7`,
 	} {
-		dir := t.TempDir()
-		bash := exec.Command("bash", "-c", script)
-		bash.Dir, bash.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "LC_ALL=C"}
-		theirs, _ := bash.CombinedOutput()
-		want := linePrefix.ReplaceAllString(string(theirs), "bash: ")
-		if got, status := dream(t.Context(), t, &screen{}, "cd /tmp; "+script); got != want || status != bash.ProcessState.ExitCode() {
-			t.Errorf("%s\n got %q, %d\nwant %q, %d", script, got, status, want, bash.ProcessState.ExitCode())
-		}
+		compare(t, t.TempDir(), script)
 	}
 }
 
@@ -105,11 +132,65 @@ func TestTheMachine(t *testing.T) {
 	}
 }
 
+// An inventive imaginer puts one file in every directory.
+type inventive struct{ ledger.Imaginer }
+
+func (inventive) Entries(context.Context, string, []string) ([]ledger.Entry, error) {
+	return []ledger.Entry{{Name: "dreamt"}}, nil
+}
+
+func TestWhatIsSeenWithNoModelStaysSo(t *testing.T) {
+	m, err := machine.Boot(Programs(), true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	withModel := m.Root()
+	withModel.Imaginer = inventive{}
+	if _, err := withModel.Stat("/srv/dreamt"); err != nil {
+		t.Fatal(err)
+	}
+	const want = "(/srv/dreamt needs a model to imagine it, and this dream has none)\n1\nbash: /srv/dreamt: not yet dreamt\n"
+	if got, _ := run(t.Context(), t, m, &screen{}, "ls /opt; cat /srv/dreamt; echo $?; cat </srv/dreamt"); got != want {
+		t.Errorf("got %q", got)
+	}
+	for dir, want := range map[string]int{"/opt": 0, "/mnt": 1} {
+		if entries, err := withModel.ReadDir(dir); err != nil || len(entries) != want {
+			t.Errorf("%s has %d entries: %v", dir, len(entries), err)
+		}
+	}
+}
+
+func TestTheShellIsKeptExactly(t *testing.T) {
+	m, err := machine.Boot(Programs(), false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var kept Kept
+	var out bytes.Buffer
+	for _, script := range []string{
+		`a=(x); a[7]='y z'; v=1; declare -n r=v; f() { for ((i = 0; i < 2; i++)); do cat <<-E; false; done; }` + "\n\t$i\n\tE\n",
+		`r=2`, `echo ${!a[@]} "${a[7]}" $v; f`,
+	} {
+		login, err := NewLogin(m, Terminal{Stdout: &out, Stderr: &out}, kept)
+		if err != nil {
+			t.Fatal(err)
+		}
+		login.Keeping = true
+		login.Script(t.Context(), script)
+		kept = login.Kept()
+	}
+	if out.String() != "0 7 y z 2\n0\n1\n" {
+		t.Errorf("got %q from %s", &out, kept.Setup)
+	}
+}
+
 func TestWhatRunsAwayMeetsALimit(t *testing.T) {
 	for script, want := range map[string]string{
-		`:(){ :|:& };:; wait; while :; do sleep 1; done`:                       "fork: Resource temporarily unavailable",
-		`echo ./s >s; chmod +x s; ./s`:                                         "fork: Resource temporarily unavailable",
-		`x=1; for i in {1..23}; do x=$x$x; done; while :; do a+=("$x."); done`: "cannot allocate memory",
+		`:(){ :|:& };:; wait; while :; do sleep 1; done`:                           "fork: Resource temporarily unavailable",
+		`echo ./s >s; chmod +x s; ./s`:                                             "fork: Resource temporarily unavailable",
+		`x=1; for i in {1..23}; do x=$x$x; done; while :; do a+=("$x."); done`:     "cannot allocate memory",
+		`x=1; for i in {1..23}; do x=$x$x; done; while ((1)); do a+=("$x."); done`: "cannot allocate memory",
+		`. /dev/zero`:   "File too large",
 		`f() { f; }; f`: "nesting",
 		`yes >f`:        "No space left on device",
 		`for i in {1..9}; do cat /dev/zero >f$i; done`: "No space left on device",

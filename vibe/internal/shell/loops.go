@@ -1,0 +1,127 @@
+package shell
+
+import (
+	"slices"
+	"strconv"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// All mended loops share these variables, as nothing runs between the setting of one and its use.
+const (
+	firstTurnVariable = "_first"
+	itemVariable      = "_item"
+)
+
+func literal(at syntax.Pos, text string) *syntax.Lit {
+	return &syntax.Lit{ValuePos: at, ValueEnd: at, Value: text}
+}
+
+func word(at syntax.Pos, text string) *syntax.Word {
+	return &syntax.Word{Parts: []syntax.WordPart{literal(at, text)}}
+}
+
+// asWhile rewrites for ((INIT; COND; POST)), which the interpreter leaves as soon as
+// a turn ends in a failure, and does not leave at a return or an exit with status 0:
+//
+//	{ ((_first = 1)); while (((_first ? (_first = 0, (INIT)) : (POST)), (COND))); do …; done; }
+func asWhile(clause *syntax.ForClause, loop *syntax.CStyleLoop) syntax.Command {
+	at := clause.ForPos
+	group := func(x syntax.ArithmExpr) syntax.ArithmExpr {
+		if x == nil {
+			x = word(at, "1")
+		}
+		return &syntax.ParenArithm{Lparen: at, Rparen: at, X: x}
+	}
+	join := func(x syntax.ArithmExpr, op syntax.BinAritOperator, y syntax.ArithmExpr) syntax.ArithmExpr {
+		return &syntax.BinaryArithm{OpPos: at, Op: op, X: x, Y: y}
+	}
+	statement := func(x syntax.ArithmExpr) *syntax.Stmt {
+		return &syntax.Stmt{Position: at, Cmd: &syntax.ArithmCmd{Left: at, Right: at, X: x}}
+	}
+	first := word(at, firstTurnVariable)
+	begin := group(join(join(first, syntax.Assgn, word(at, "0")), syntax.Comma, group(loop.Init)))
+	advance := group(join(first, syntax.TernQuest, join(begin, syntax.TernColon, group(loop.Post))))
+	while := &syntax.WhileClause{
+		WhilePos: at, DoPos: clause.DoPos, DonePos: clause.DonePos, Do: clause.Do,
+		Cond: []*syntax.Stmt{statement(join(advance, syntax.Comma, group(loop.Cond)))},
+	}
+	return &syntax.Block{Lbrace: at, Rbrace: clause.DonePos, Stmts: []*syntax.Stmt{statement(join(first, syntax.Assgn, word(at, "1"))), {Position: at, Cmd: while}}}
+}
+
+// keepVariable rewrites a loop with a return in it, after which the interpreter would step its variable to the last item:
+//
+//	for _item in …; do NAME=$_item; …; done
+func keepVariable(clause *syntax.ForClause) (changed bool) {
+	loop, ok := clause.Loop.(*syntax.WordIter)
+	if !ok || clause.Select || loop.Name.Value == itemVariable {
+		return false
+	}
+	eachCall(clause.Do, 0, func(call *syntax.CallExpr, _ int) { changed = changed || call.Args[0].Lit() == "return" })
+	if changed {
+		at := clause.Do[0].Pos()
+		item := &syntax.Word{Parts: []syntax.WordPart{&syntax.ParamExp{Dollar: at, Short: true, Param: literal(at, itemVariable)}}}
+		assign := &syntax.CallExpr{Assigns: []*syntax.Assign{{Name: literal(at, loop.Name.Value), Value: item}}}
+		loop.Name, clause.Do = literal(loop.Name.Pos(), itemVariable), slices.Insert(clause.Do, 0, &syntax.Stmt{Position: at, Cmd: assign})
+	}
+	return changed
+}
+
+// heedJumps rewrites a list with statements after a break or a continue. The interpreter runs
+// them unless the list is a loop's own, so it becomes one, which the jumps must then leave too:
+//
+//	for _item in 1; do …; break 2; …; done
+func heedJumps(list *[]*syntax.Stmt) (changed bool) {
+	stmts := *list
+	eachJump(stmts[:max(len(stmts)-1, 0)], func(*syntax.CallExpr, int) { changed = true })
+	if !changed {
+		return false
+	}
+	eachJump(stmts, func(call *syntax.CallExpr, levels int) {
+		call.Args = []*syntax.Word{call.Args[0], word(call.Pos(), strconv.Itoa(levels+1))}
+	})
+	at := stmts[0].Pos()
+	once := &syntax.WordIter{Name: literal(at, itemVariable), InPos: at, Items: []*syntax.Word{word(at, "1")}}
+	*list = []*syntax.Stmt{{Position: at, Cmd: &syntax.ForClause{ForPos: at, DoPos: at, DonePos: stmts[len(stmts)-1].End(), Loop: once, Do: stmts}}}
+	return true
+}
+
+// eachJump visits each break and continue that leaves the statements, with the number of loops that it names.
+func eachJump(stmts []*syntax.Stmt, visit func(call *syntax.CallExpr, levels int)) {
+	eachCall(stmts, 0, func(call *syntax.CallExpr, loops int) {
+		if name := call.Args[0].Lit(); name != "break" && name != "continue" {
+			return
+		}
+		levels := 1
+		if len(call.Args) > 1 {
+			levels, _ = strconv.Atoi(call.Args[1].Lit())
+		}
+		if levels > loops {
+			visit(call, levels)
+		}
+	})
+}
+
+// eachCall visits the simple commands that run in the same shell and function, with the number of loops around each.
+func eachCall(stmts []*syntax.Stmt, loops int, visit func(call *syntax.CallExpr, loops int)) {
+	for _, stmt := range stmts {
+		syntax.Walk(stmt, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.CallExpr:
+				if len(node.Args) > 0 {
+					visit(node, loops)
+				}
+			case *syntax.ForClause:
+				eachCall(node.Do, loops+1, visit)
+			case *syntax.WhileClause:
+				eachCall(slices.Concat(node.Cond, node.Do), loops+1, visit)
+			case *syntax.BinaryCmd:
+				return node.Op == syntax.AndStmt || node.Op == syntax.OrStmt
+			case *syntax.FuncDecl, *syntax.Subshell, *syntax.Word:
+			default:
+				return true
+			}
+			return false
+		})
+	}
+}
