@@ -53,6 +53,17 @@ cat <(echo a) <<<b; echo c > >(cat); echo d >/tmp/sh-interp-x; echo e >/dev/tcp/
 
 var fileOrProcess = regexp.MustCompile(`(?m)^\d+ +(\w+)\(.*`)
 
+// output returns all that a dream's events print.
+func output(events []byte) string {
+	var said strings.Builder
+	for decoder := json.NewDecoder(bytes.NewReader(events)); decoder.More(); {
+		var e sleeper.Event
+		_ = decoder.Decode(&e)
+		said.Write(append(e.Stdout, e.Stderr...))
+	}
+	return said.String()
+}
+
 func TestTheDreamTouchesNothingReal(t *testing.T) {
 	strace, err := exec.LookPath("strace")
 	if runtime.GOOS != "linux" || err != nil {
@@ -89,13 +100,7 @@ func TestTheDreamTouchesNothingReal(t *testing.T) {
 			t.Fatalf("%s: %v", role, err)
 		}
 
-		var said strings.Builder
-		for decoder := json.NewDecoder(bytes.NewReader(events)); decoder.More(); {
-			var e sleeper.Event
-			_ = decoder.Decode(&e)
-			said.Write(append(e.Stdout, e.Stderr...))
-		}
-		if text := said.String(); strings.Contains(text, "chirp") || !strings.Contains(text, "reached the end\n") {
+		if text := output(events); strings.Contains(text, "chirp") || !strings.Contains(text, "reached the end\n") {
 			t.Errorf("%s: the dream said:\n%s", role, text)
 		}
 		entries, _ := os.ReadDir(dir)

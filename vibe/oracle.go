@@ -59,45 +59,49 @@ func findOracle(ctx context.Context, o Options, say func(line string)) (*oracle,
 	return found, nil
 }
 
+// backendOf returns the back end that the options ask for, or "" if they leave that to the ghost's settings.
+func backendOf(o Options) string {
+	name := strings.ToLower(strings.TrimSpace(o.Backend))
+	if name == "" && o.BaseURL != "" {
+		return "local"
+	}
+	return name
+}
+
+func sharesGhostsModel(o Options) bool { return cmp.Or(backendOf(o), "ollama") == "ollama" }
+
 func chooseOracle(o Options) (*oracle, error) {
-	c := &oracle{backend: strings.ToLower(strings.TrimSpace(o.Backend)), model: strings.TrimSpace(o.Model), maxTokens: o.MaxTokens}
-	// The variable is for the local back end alone: another's key must not go to that server.
-	flagged := ""
-	if o.BaseURL != os.Getenv("VIBESH_BASE_URL") {
-		flagged = o.BaseURL
-	}
-	if c.backend == "" && flagged != "" {
-		c.backend = "local"
-	}
+	c := &oracle{backend: backendOf(o), model: strings.TrimSpace(o.Model), maxTokens: o.MaxTokens}
 	unnamed := c.backend == ""
 	switch c.backend = cmp.Or(c.backend, "ollama"); c.backend {
 	case "none":
 		return c, nil
 	case "ollama":
 		s := settings.Load(os.Getenv, settings.Choice{Model: c.model})
-		host := cmp.Or(strings.TrimSuffix(strings.TrimRight(flagged, "/"), "/v1"), os.Getenv("OLLAMA_HOST"))
+		host := cmp.Or(strings.TrimSuffix(strings.TrimRight(o.BaseURL, "/"), "/v1"), os.Getenv("OLLAMA_HOST"))
 		c.service, c.model = model.Ollama{Host: host, KeepAlive: s.KeepAlive, AllowRemote: s.AllowRemote}, s.Model
 		if unnamed && s.BaseURL != "" { // that is where the ghost's model is
 			c.service = model.Compatible{BaseURL: s.BaseURL, Key: os.Getenv("POSSESSED_API_KEY"), AllowRemote: s.AllowRemote}
 			c.backend, c.address = "the ghost's server", "base_url or POSSESSED_BASE_URL"
 		}
 	case "local":
+		// The variable is for this back end alone: another's key must not go to that server.
 		c.service = &model.OpenAI{
 			BaseURL: cmp.Or(o.BaseURL, os.Getenv("VIBESH_BASE_URL")), Key: cmp.Or(os.Getenv("VIBESH_API_KEY"), os.Getenv("OPENAI_API_KEY")),
 			Grammar: o.Grammar, AllowRemote: true, // it is shown nothing real
 		}
 	case "anthropic":
-		c.service = &model.Anthropic{BaseURL: cmp.Or(flagged, os.Getenv("ANTHROPIC_BASE_URL")), Key: os.Getenv("ANTHROPIC_API_KEY")}
+		c.service = &model.Anthropic{BaseURL: cmp.Or(o.BaseURL, os.Getenv("ANTHROPIC_BASE_URL")), Key: os.Getenv("ANTHROPIC_API_KEY")}
 		c.room = claudeRoom
 	case "agent-sdk":
-		if flagged != "" {
+		if o.BaseURL != "" {
 			return nil, errors.New("agent-sdk has no base URL: leave out --base-url")
 		}
 		c.service, c.room = &model.Claude{Env: os.Environ()}, claudeRoom
 	default:
 		return nil, fmt.Errorf("the dream has no back end %.40q: use ollama, local, anthropic, agent-sdk or none", o.Backend)
 	}
-	if flagged != "" {
+	if o.BaseURL != "" {
 		c.address = "--base-url"
 	}
 	c.address = cmp.Or(c.address, map[string]string{"ollama": "OLLAMA_HOST", "local": "VIBESH_BASE_URL or --base-url"}[c.backend], "ANTHROPIC_BASE_URL")

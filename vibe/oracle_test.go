@@ -253,6 +253,21 @@ func TestTheDreamFollowsTheGhostToAnotherServer(t *testing.T) {
 	}
 }
 
+func TestAnAddressThatIsGivenIsUsedWhateverTheVariableSays(t *testing.T) {
+	plugLocal(t, standin.Quirks{}, standin.Turn{Text: tideAnswer})
+	if c := consult(t, Options{BaseURL: os.Getenv("VIBESH_BASE_URL")}, tideQuestion()); c.text() != tideAnswer {
+		t.Errorf("got %q", c)
+	}
+}
+
+func TestOnlyOllamasModelIsSwappedWithTheGhosts(t *testing.T) {
+	for o, want := range map[Options]bool{{}: true, {Backend: " Ollama"}: true, {BaseURL: "http://127.0.0.1:1"}: false, {Backend: "none"}: false} {
+		if sharesGhostsModel(o) != want {
+			t.Errorf("%+v: want %v", o, want)
+		}
+	}
+}
+
 func TestLocalSendsASchemaOrAGrammar(t *testing.T) {
 	server := plugLocal(t, standin.Quirks{}, standin.Turn{Text: tideAnswer})
 	t.Setenv("OPENAI_API_KEY", "sk-second")
@@ -291,8 +306,8 @@ func TestAnthropicIsSentWhatEachModelTakes(t *testing.T) {
 		"claude-opus-5-5":   {"!thinking", `"effort":"low"`},
 		"claude-haiku-4-5":  {`"disabled"`, "!effort"},
 	} {
-		// The flag's default is the variable, whose server must not get this key.
-		c := consult(t, Options{Backend: "anthropic", Model: name, BaseURL: os.Getenv("VIBESH_BASE_URL")}, tideQuestion())
+		// The server in VIBESH_BASE_URL must not get this key.
+		c := consult(t, Options{Backend: "anthropic", Model: name}, tideQuestion())
 		if lastBody(t, server, append(sent, cmp.Or(name, "claude-haiku-5-5"))...); c.text() != tideAnswer {
 			t.Errorf("%s: got %q", name, c)
 		}

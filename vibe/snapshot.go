@@ -2,10 +2,12 @@ package vibe
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,7 +20,8 @@ import (
 )
 
 const (
-	snapshotFormat  = "possessed-dream"
+	snapshotFormat = "possessed-dream"
+	// A change that an older possessed would misread takes a new version. The samples in testdata must go on loading.
 	snapshotVersion = 1
 	// maxSnapshot is above what the fullest ledger takes.
 	maxSnapshot = 256 << 20
@@ -105,14 +108,19 @@ func mayOverwrite(path string) error {
 }
 
 // save replaces the file in one step, so that a crash leaves the old snapshot or the new.
-func save(path string, state *sleeper.State) error {
+// So does a dream that has grown past limit, which could not be loaded again.
+func save(path string, state *sleeper.State, limit int64) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
 	if err == nil {
 		defer func() { _ = os.Remove(file.Name()) }()
-		err = errors.Join(json.NewEncoder(file).Encode(snapshot{header{snapshotFormat, snapshotVersion}, *state}), file.Sync(), file.Close())
+		err = json.NewEncoder(file).Encode(snapshot{header{snapshotFormat, snapshotVersion}, *state})
+		if size, _ := file.Seek(0, io.SeekCurrent); size > limit {
+			err = fmt.Errorf("the dream is over %d MB: remove some of its files or variables", limit>>20)
+		}
+		err = cmp.Or(err, file.Sync(), file.Close())
 	}
 	if err == nil {
 		err = os.Rename(file.Name(), path)

@@ -1,10 +1,15 @@
 package vibe
 
 import (
+	"bytes"
 	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -37,6 +42,65 @@ func TestASnapshotIsRestoredExactly(t *testing.T) {
 	restored, err := machine.Restore(state.Facts, state.Files)
 	if err != nil || !reflect.DeepEqual(restored.Ledger.Record(), state.Files) {
 		t.Errorf("it differs: %v", err)
+	}
+}
+
+// The sample was written by the first release. It is never to be changed.
+func TestVersion1IsStillRead(t *testing.T) {
+	const path = "testdata/version1.json"
+	state, _, err := load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := machine.Facts{
+		User: "root", Host: "attic", System: "Linux", Release: "6.1.0", Version: "#1", Arch: "x86_64", CPU: "Z80", CPUs: 2, MemoryMB: 64,
+		Booted: time.Date(1987, 3, 1, 3, 0, 0, 0, time.UTC), Skew: -86400, Decay: 1, Prompt: "> ", Pure: true, Directives: []string{"it rains"},
+		Played: map[string]string{"rain": "prints drops"}, Transcript: []machine.Exchange{{Input: "rain", Output: "drip"}},
+	}
+	if !reflect.DeepEqual(state.Facts, want) {
+		t.Errorf("the facts are %+v", state.Facts)
+	}
+
+	request, _ := json.Marshal(sleeper.Request{State: state, Script: `pwd; f "$A"; history; echo $(<soft) $(<null) $(</srv/read) /opt/* /srv/*
+		[ hard -ef $'\377' ] && stat -c '%A %U:%G %h %i %s %Y %n' . hard /opt/unread`})
+	open, stop := io.Pipe() // the end of the requests would end the dream
+	defer func() { _ = stop.Close() }()
+	var events bytes.Buffer
+	if err := sleeper.Serve(io.MultiReader(bytes.NewReader(request), open), nil, &events); err != nil {
+		t.Fatal(err)
+	}
+	if got := output(events.Bytes()); got != `/tmp
+f a b
+    1  rain
+kept dreamt /opt/read /opt/unread /srv/read
+drwxrwxrwt root:root 2 5 4096 541566000 .
+-rw-r--r-- night:staff 2 6 5 541566000 hard
+-rw-r--r-- root:root 1 12 319 538124460 /opt/unread
+` {
+		t.Errorf("the dream said:\n%s", got)
+	}
+}
+
+func TestANewerSnapshotIsRefusedWhateverItHolds(t *testing.T) {
+	_, _, err := decode("sample", []byte(`{"facts": 7, "format": "possessed-dream", "version": 2}`))
+	if err == nil || err.Error() != "sample has format 2, and this possessed knows only 1: upgrade possessed" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestWhatCouldNotBeLoadedIsNotSaved(t *testing.T) {
+	dir := t.TempDir()
+	path, state := filepath.Join(dir, "s.json"), &sleeper.State{}
+	if err := save(path, state, 1<<20); err != nil {
+		t.Fatal(err)
+	}
+	state.Shell.Setup = strings.Repeat("x", 1<<20)
+	if err := save(path, state, 1<<20); err == nil || !strings.Contains(err.Error(), "the dream is over 1 MB") {
+		t.Errorf("got %v", err)
+	}
+	entries, _ := os.ReadDir(dir)
+	if old, _, err := load(path); err != nil || old.Shell.Setup != "" || len(entries) != 1 {
+		t.Errorf("the old snapshot is gone, or not alone: %v, %v", err, entries)
 	}
 }
 

@@ -14,50 +14,61 @@ import (
 	"possessed/vibe/internal/sleeper"
 )
 
-// ChildName is the name under which [Run] starts this same program. Its main must then call [Child].
+// ChildName is the os.Args[0] with which [Run] starts this same program again.
+// Its main must then do nothing but exit with the result of [Child].
 const ChildName = "possessed-dream"
 
-// Options say what to dream.
+// Options say what to dream. They are the flags of "possessed vibe", and each
+// one's zero value is that flag's default. Addresses and keys that they do not
+// give come from the environment and config.toml, as docs/backends.md says.
 type Options struct {
-	// Script is run by the dream's bash, unless there is a Terminal.
+	// Script is run by the dream's bash, unless there is a Terminal. Its input
+	// is the standard input, or nothing if that is a terminal.
 	Script string
-	// Terminal, if set, makes the dream interactive. Stdout must then be a terminal.
+	// Terminal, if set, makes the dream interactive. The standard output must then be a terminal.
 	Terminal Terminal
-	// Preset is solaris, c64, amiga, mainframe, haunted, failing-disk, or a directive.
+	// Preset is solaris, c64, amiga, mainframe, haunted or failing-disk. Any other text is a directive.
 	Preset string
 	// Pure has the model play the whole machine, with no ledger.
 	Pure bool
-	// Backend is "ollama", the default, "local", "anthropic", "agent-sdk" or "none".
-	// With Ollama, Model defaults to the ghost's.
-	Backend, Model string
-	// BaseURL is where the "local" back end's server is.
+	// Backend is "ollama", "local", "anthropic", "agent-sdk" or "none". If it is
+	// empty, the ghost's server is used, or "local" if there is a BaseURL.
+	Backend string
+	// Model is the model's name. If it is empty, the back end's default is used, which for Ollama is the ghost's.
+	Model string
+	// BaseURL is the address of the back end's server. "agent-sdk" takes none.
 	BaseURL string
 	// MaxTokens, if set, bounds each of the model's answers.
 	MaxTokens int
-	// Grammar constrains the "local" back end's answers by a grammar, in place of a schema.
+	// Grammar constrains answers by a grammar, in place of a schema. Only "local" takes it.
 	Grammar bool
 	// Debug shows the tokens that each question takes.
 	Debug bool
-	// Load and Save name snapshots, and may be empty or the same.
-	Load, Save string
-	// Stdin is the script's input, unless it is a terminal.
-	Stdin, Stdout, Stderr *os.File
+	// Load names a snapshot to start from, ours or vibeSH's.
+	Load string
+	// Save names a snapshot that is replaced after every turn, and may be the
+	// same as Load. Any other kind of file there is an error, and is left alone.
+	Save string
 }
 
-// A Terminal is someone at a keyboard, and whatever watches over them.
+// A Terminal is someone at a keyboard, and whatever watches over them. Read is
+// called from one goroutine, and the other methods from another.
 type Terminal interface {
-	// Reader gives the keys as they are pressed. Its end ends the dream.
+	// Reader gives the keys as they are pressed, unechoed. Its end, or Ctrl+\,
+	// kills the dream. A read may still be waiting when [Run] returns.
 	io.Reader
-	// Start is told each command line, and Prompt its end, in step with the output.
+	// Start is told each command line before its output. For a password it is told "".
 	Start(line string)
+	// Prompt is told the last status, and the dream's working directory, before each of a shell's prompts.
 	Prompt(status int, dir string)
-	// Colon runs one of the ghost's commands, such as :haunt. It returns the name
-	// of the model that the command has chosen, if any.
+	// Colon runs one of the ghost's commands, whose name, such as ":haunt", is
+	// args[0]. It returns the name of the model that the command has chosen, or "".
 	Colon(args []string) (model string)
 }
 
-// Run runs the dream and returns its shell's status. When ctx is done it is
-// interrupted. An error says what to do about it.
+// Run runs the dream on the standard streams, and returns its shell's status.
+// When ctx is done it is interrupted. A model that is out of reach is no error:
+// Run says so and goes on without. An error's text is for the user.
 func Run(ctx context.Context, o Options) (status int, err error) {
 	request := sleeper.Request{Interactive: o.Terminal != nil, Script: o.Script, Preset: o.Preset, Pure: o.Pure, Keep: o.Save != ""}
 	if o.Load != "" {
@@ -78,7 +89,8 @@ func Run(ctx context.Context, o Options) (status int, err error) {
 	return w.dream(ctx, request)
 }
 
-// Child is the dream's own process, and returns its exit status.
+// Child is the dream's own process, and returns its exit status. It gives up the
+// process's access to the machine for good, so call it only under [ChildName].
 func Child() int {
 	// Non-blocking, so that a read of it can be interrupted.
 	if syscall.SetNonblock(0, true) != nil {

@@ -10,7 +10,7 @@ import (
 
 const (
 	vibeshFormat = "vibesh-snapshot-1"
-	// The latest maxImported turns are kept, and maxImportedText bytes of each.
+	// The latest maxImported turns are kept, and maxImportedText bytes of what each printed.
 	maxImported     = 200
 	maxImportedText = 2000
 )

@@ -41,7 +41,7 @@ type waker struct {
 	unsaved   error // why the last snapshot could not be written
 }
 
-func newWaker(o Options) *waker { return &waker{Options: o, window: newWindow(o.Stdout, o.Stderr)} }
+func newWaker(o Options) *waker { return &waker{Options: o, window: newWindow(os.Stdout, os.Stderr)} }
 
 // send fails silently: if the child is gone, relay says so.
 func (w *waker) send(message any) {
@@ -89,8 +89,8 @@ func (w *waker) dream(ctx context.Context, request sleeper.Request) (status int,
 		go w.forwardKeys(func() { _ = child.Process.Kill() })
 	} else {
 		go func() {
-			if !term.IsTerminal(int(w.Stdin.Fd())) {
-				_, _ = io.Copy(input, w.Stdin)
+			if !term.IsTerminal(int(os.Stdin.Fd())) {
+				_, _ = io.Copy(input, os.Stdin)
 			}
 			_ = input.Close()
 		}()
@@ -169,16 +169,16 @@ func (w *waker) relay(ctx context.Context, events *json.Decoder) (status int, er
 
 // save tells of a failure once, and goes on trying.
 func (w *waker) save(state *sleeper.State) {
-	err := save(w.Save, state)
+	err := save(w.Save, state, maxSnapshot)
 	if err != nil && w.unsaved == nil && w.Terminal != nil {
 		w.window.aside(err.Error())
 	}
 	w.unsaved = err
 }
 
-// colon lets :model choose the dream's model too, if that is Ollama's.
+// colon lets :model choose the dream's model too, unless that is another back end's.
 func (w *waker) colon(ctx context.Context, args []string) {
-	if model := w.Terminal.Colon(args); model != "" && (w.Backend == "" || w.Backend == "ollama") {
+	if model := w.Terminal.Colon(args); model != "" && sharesGhostsModel(w.Options) {
 		o := w.Options
 		o.Model = model
 		w.oracle, _ = findOracle(ctx, o, w.window.aside)

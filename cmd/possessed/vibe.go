@@ -12,7 +12,7 @@ import (
 )
 
 func vibeCommand(name string) *cobra.Command {
-	o := vibe.Options{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	var o vibe.Options
 	command := &cobra.Command{
 		Use: name, Short: "Dream of a machine that does not exist",
 		Example: "  possessed vibe --preset haunted --save night.json\n  possessed vibe -c 'cat notes.txt; sudo ls /home/night'",
@@ -25,7 +25,7 @@ func vibeCommand(name string) *cobra.Command {
 	flags.StringVar(&o.Save, "save", "", "write a snapshot to `FILE` after every turn")
 	flags.StringVar(&o.Backend, "backend", os.Getenv("VIBESH_BACKEND"), "the `NAME` of what imagines the machine: ollama (the default), local, anthropic, agent-sdk or none")
 	flags.StringVar(&o.Model, "model", os.Getenv("VIBESH_MODEL"), "the model's `NAME`; with Ollama, by default the ghost's")
-	flags.StringVar(&o.BaseURL, "base-url", os.Getenv("VIBESH_BASE_URL"), "the `URL` of the back end's server")
+	flags.StringVar(&o.BaseURL, "base-url", "", "the `URL` of the back end's server")
 	flags.IntVar(&o.MaxTokens, "max-tokens", 0, "at most `N` tokens in each of the model's answers")
 	flags.BoolVar(&o.Grammar, "grammar", false, "constrain the local back end by a GBNF grammar")
 	flags.BoolVar(&o.Debug, "debug", false, "show the tokens that each turn takes")
