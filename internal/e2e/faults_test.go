@@ -140,6 +140,18 @@ func TestReplacingOrRemovingTheBinaryDoesNotHurtAnOpenShell(t *testing.T) {
 	p.lacks("another version")
 }
 
+func TestAColonCommandIsAnsweredThoughTheGhostDiesUnderIt(t *testing.T) {
+	h := bashHome(t)
+	term := h.tty()
+	term.ask(":haunt")
+	ghost := ghostOf(t, term.cmd.Process.Pid)
+	check(t, syscall.Kill(ghost, syscall.SIGSTOP))
+	term.send("sleep 0.3; echo ask''ing; :haunt\r")
+	term.expect("asking")
+	check(t, syscall.Kill(ghost, syscall.SIGKILL))
+	term.expect("haunt 1: wry")
+}
+
 func TestTwentyTerminalsLoseNoMemory(t *testing.T) {
 	h := bashHome(t)
 	terms, rounds := make([]*tty, 20), scaled(10, 3)

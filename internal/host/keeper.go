@@ -123,10 +123,12 @@ func (k *keeper) run() {
 	defer func() { _ = recover() }()
 	furnished := k.furnish() == nil
 	var ghost *child
+	var missed <-chan struct{}
 	for {
 		var e wire.Event
 		select {
 		case e = <-k.events:
+		case <-missed:
 		case <-k.closing:
 			select {
 			case e = <-k.events:
@@ -139,8 +141,12 @@ func (k *keeper) run() {
 		if furnished && !ghost.tell(e) {
 			ghost = k.start(e)
 		}
-		if ghost == nil {
+		if missed = nil; ghost == nil {
 			k.abandon()
+		} else if e.Prompt == nil {
+			// The running command may be a colon command, which would wait in vain
+			// for the next event. If the ghost dies, that command's start is told again.
+			missed = ghost.gone
 		}
 		if e.Prompt != nil {
 			k.last = e.Prompt
