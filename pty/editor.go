@@ -14,9 +14,7 @@ import (
 )
 
 const (
-	pasteMode  = "\x1b[?2004"
-	pasteStart = "\x1b[200~"
-	pasteEnd   = "\x1b[201~"
+	pasteMode = "\x1b[?2004"
 	// drawLimit is how long a prompt gets to appear before a line is typed at it anyway.
 	drawLimit = 2 * time.Second
 	// glimpseBytes of the latest output are kept for [Prompt.Glimpse].
@@ -45,7 +43,8 @@ func (e *editor) heard(output []byte) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	// Some of the last read is looked at again, since a sequence may be split.
-	seam := slices.Concat(e.recent[max(0, len(e.recent)-len(pasteMode)):], output[:min(len(output), len(pasteMode))])
+	seam := append(make([]byte, 0, 2*len(pasteMode)), e.recent[max(0, len(e.recent)-len(pasteMode)):]...)
+	seam = append(seam, output[:min(len(output), len(pasteMode))]...)
 	for _, rest := range [][]byte{seam, output} {
 		for len(rest) > 0 {
 			if _, rest, _ = bytes.Cut(rest, []byte(pasteMode)); len(rest) > 0 && (rest[0] == 'h' || rest[0] == 'l') {
@@ -54,8 +53,10 @@ func (e *editor) heard(output []byte) {
 		}
 	}
 	output = output[max(0, len(output)-glimpseBytes):]
-	kept := copy(e.recent, e.recent[max(0, len(e.recent)+len(output)-glimpseBytes):])
-	e.recent = append(e.recent[:kept], output...)
+	if len(e.recent) > 2*glimpseBytes {
+		e.recent = e.recent[:copy(e.recent, e.recent[len(e.recent)-glimpseBytes:])]
+	}
+	e.recent = append(e.recent, output...)
 }
 
 // finished returns the end of the output since it was last called. caughtUp
@@ -64,7 +65,7 @@ func (e *editor) finished(caughtUp bool) string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.behind = e.behind && !caughtUp
-	text := string(e.recent)
+	text := string(e.recent[max(0, len(e.recent)-glimpseBytes):])
 	e.recent = e.recent[:copy(e.recent, e.recent[max(0, len(e.recent)-len(pasteMode)):])]
 	return text
 }
@@ -73,7 +74,7 @@ func (e *editor) finished(caughtUp bool) string {
 func (e *editor) pressed(keys []byte) []byte {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	start, end := withoutReplies(keys)
+	start, end := tenant.Pressed(keys)
 	if start == end {
 		return keys
 	}
@@ -90,28 +91,10 @@ func (e *editor) pressed(keys []byte) []byte {
 	return slices.Concat(keys[:start], e.keysFor(offer), keys[start+1:])
 }
 
-// withoutReplies returns the span from the first key to the last. Answers to
-// queries, which fish makes at each prompt, and news of the focus are not keys.
-func withoutReplies(keys []byte) (start, end int) {
-	for at, n := 0, 0; at < len(keys); at += n {
-		if n = 1; keys[at] == ansi.ESC {
-			sequence, _, size, state := ansi.DecodeSequence(keys[at:], ansi.NormalState, nil)
-			if n = max(size, 1); state == ansi.NormalState && tenant.Reply(sequence) {
-				continue
-			}
-		}
-		if end == 0 {
-			start = at
-		}
-		end = at + n
-	}
-	return start, end
-}
-
 // keysFor pastes where it can, so that no abbreviation or key binding changes the line.
 func (e *editor) keysFor(line string) []byte {
 	if e.pastes {
-		line = pasteStart + line + pasteEnd
+		line = ansi.BracketedPasteStart + line + ansi.BracketedPasteEnd
 	}
 	return []byte(line)
 }
@@ -170,15 +153,4 @@ func (r *Rows) Type(line string) bool {
 func (r *Rows) awaitsPrompt() (waiting bool) {
 	r.change(func() { waiting = r.w.screen.OnFreshRow() })
 	return waiting
-}
-
-// A glimpser lets a guest's Room see the end of the output.
-type glimpser struct {
-	Guest
-	typeahead *typeahead
-}
-
-func (g glimpser) Room(p Prompt) ([]string, int) {
-	p.Glimpse = g.typeahead.editor.finished(p.Command != nil && g.typeahead.wasLast(p.Command.Line))
-	return g.Guest.Room(p)
 }

@@ -16,7 +16,7 @@ const reportPause = time.Millisecond
 
 // An inbox is the named pipe that the hooks write their reports to.
 type inbox struct {
-	pipe port
+	pipe *port
 
 	mu      sync.Mutex
 	reports report.Queue

@@ -1,7 +1,6 @@
 package pty
 
 import (
-	"errors"
 	"io"
 	"os"
 	"syscall"
@@ -10,14 +9,23 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A port is a descriptor that bytes are pumped through.
+// A port is a descriptor that bytes are pumped through. One read and one write may be under way at a time.
 type port struct {
-	file *os.File
-	conn syscall.RawConn // nil if the descriptor may block
+	file             *os.File
+	conn             syscall.RawConn // nil if the descriptor may block
+	reading, writing transfer
+}
+
+// A transfer is a read or write that the runtime tries until it is done. It is
+// kept from one to the next, since with cold caches an allocation delays a key.
+type transfer struct {
+	try   func(fd uintptr) (done bool)
+	bytes []byte
+	errno syscall.Errno
 }
 
 // openPort returns a port for one direction of the user's terminal.
-func openPort(terminal int, access int) (port, error) {
+func openPort(terminal int, access int) (*port, error) {
 	if file, err := reopen(terminal, access); err == nil {
 		return newPort(file), nil
 	}
@@ -25,89 +33,105 @@ func openPort(terminal int, access int) (port, error) {
 }
 
 // duplicate returns a port on a copy of fd, which the runtime polls if it is non-blocking.
-func duplicate(fd int) (port, error) {
+func duplicate(fd int) (*port, error) {
 	copied, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
-		return port{}, err
+		return nil, err
 	}
 	return newPort(os.NewFile(uintptr(copied), "terminal")), nil
 }
 
-func newPort(file *os.File) port {
-	p := port{file: file}
+func newPort(file *os.File) *port {
+	p := &port{file: file}
 	if file.SetDeadline(time.Time{}) == nil {
 		p.conn, _ = file.SyscallConn()
 	}
+	p.reading.try, p.writing.try = p.reading.read, p.writing.write
 	return p
 }
 
-func (p port) close() {
-	if p.file != nil {
+func (p *port) close() {
+	if p != nil {
 		_ = p.file.Close()
 	}
 }
 
 // read waits for bytes. It returns io.EOF rather than none.
-func (p port) read(buffer []byte) (n int, err error) {
+func (p *port) read(buffer []byte) (int, error) {
 	if p.conn == nil {
 		return p.file.Read(buffer)
 	}
-	if waitErr := p.conn.Read(func(fd uintptr) bool {
-		n, err = readBurst(int(fd), buffer)
-		return !errors.Is(err, unix.EAGAIN)
-	}); waitErr != nil {
-		return 0, waitErr
+	t := &p.reading
+	t.bytes = buffer
+	switch err := p.conn.Read(t.try); {
+	case err != nil:
+		return 0, err
+	case t.errno != 0:
+		return 0, t.errno
+	case len(t.bytes) == 0:
+		return 0, io.EOF
 	}
-	if n == 0 && err == nil {
-		err = io.EOF
+	return len(t.bytes), nil
+}
+
+// read cuts t.bytes down to what it got.
+func (t *transfer) read(fd uintptr) bool {
+	n, errno := readBurst(fd, t.bytes)
+	if errno == unix.EAGAIN {
+		return false
 	}
-	return n, err
+	t.bytes, t.errno = t.bytes[:n], errno
+	return true
 }
 
 // readReady returns the bytes that are there now, whatever the deadline.
-func (p port) readReady(buffer []byte) (n int) {
-	_ = p.conn.Control(func(fd uintptr) { n, _ = readBurst(int(fd), buffer) })
+func (p *port) readReady(buffer []byte) (n int) {
+	_ = p.conn.Control(func(fd uintptr) { n, _ = readBurst(fd, buffer) })
 	return n
 }
 
 // readBurst reads on while output is pouring in, since a terminal gives up at
 // most 4 KB at a time and each write to the other one wakes its reader.
-func readBurst(fd int, buffer []byte) (total int, err error) {
+func readBurst(fd uintptr, buffer []byte) (total int, _ syscall.Errno) {
 	const pouring = 512
 	for total < len(buffer) {
-		n, err := readNow(fd, buffer[total:])
-		if errors.Is(err, unix.EINTR) {
+		n, errno := readNow(fd, buffer[total:])
+		if errno == unix.EINTR {
 			continue
 		}
-		if err != nil && total == 0 {
-			return 0, err
+		if errno != 0 && total == 0 {
+			return 0, errno
 		}
-		if total += max(n, 0); n < pouring {
+		if total += n; n < pouring {
 			break
 		}
 	}
-	return total, nil
+	return total, 0
 }
 
 // write waits until all of data is written.
-func (p port) write(data []byte) (err error) {
+func (p *port) write(data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}
 	if p.conn == nil {
-		_, err = p.file.Write(data)
+		_, err := p.file.Write(data)
 		return err
 	}
-	waitErr := p.conn.Write(func(fd uintptr) bool {
-		for err = nil; len(data) > 0 && (err == nil || errors.Is(err, unix.EINTR)); {
-			var n int
-			n, err = writeNow(int(fd), data)
-			data = data[max(n, 0):]
-		}
-		return !errors.Is(err, unix.EAGAIN)
-	})
-	if waitErr != nil {
-		return waitErr
+	t := &p.writing
+	t.bytes = data
+	if err := p.conn.Write(t.try); err != nil || t.errno == 0 {
+		return err
 	}
-	return err
+	return t.errno
+}
+
+// write leaves in t.bytes what is still to be written.
+func (t *transfer) write(fd uintptr) bool {
+	for t.errno = 0; len(t.bytes) > 0 && (t.errno == 0 || t.errno == unix.EINTR); {
+		var n int
+		n, t.errno = writeNow(fd, t.bytes)
+		t.bytes = t.bytes[n:]
+	}
+	return t.errno != unix.EAGAIN
 }

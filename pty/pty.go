@@ -88,6 +88,5 @@ func Run(shell Shell, guest Guest) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	p.watcher.guest = glimpser{guest, &p.watcher.typeahead}
 	return p.run(), nil
 }

@@ -3,7 +3,6 @@ package pty
 import (
 	"errors"
 	"os"
-	"slices"
 	"time"
 )
 
@@ -44,13 +43,7 @@ func (p *proxy) route(keys []byte) []byte {
 	w, notice := p.watcher, ""
 	shielded(func() { keys = w.typeahead.editor.pressed(keys) })
 	pressed := keys
-	shielded(func() {
-		if replies := w.shellsReplies(pressed); replies < len(pressed) {
-			var rest []byte
-			rest, notice = w.door.Keys(pressed[replies:], w.typeahead.line)
-			keys = slices.Concat(pressed[:replies], rest)
-		}
-	})
+	shielded(func() { keys, notice = w.door.Keys(pressed, w.typeahead.line) })
 	shielded(func() { w.typeahead.note(pressed) })
 	if notice != "" {
 		shielded(func() { _ = w.locked(func() { w.say(notice) }) })
@@ -88,7 +81,7 @@ func (p *proxy) pumpOutput() {
 			break
 		}
 		n, err := master.read(buffer)
-		if errors.Is(err, os.ErrDeadlineExceeded) {
+		if err != nil && errors.Is(err, os.ErrDeadlineExceeded) {
 			if n, err = master.readReady(buffer), nil; n == 0 {
 				p.watcher.flush()
 			}

@@ -1,10 +1,6 @@
 package pty
 
-import (
-	"bytes"
-
-	"possessed/pty/internal/screen"
-)
+import "possessed/pty/internal/screen"
 
 // What a hook may say of its shell's line editor.
 const (
@@ -21,19 +17,3 @@ func (w *watcher) listen(keys []byte) {
 
 // pinned reports whether the prompt must stay on its row of the display.
 func (w *watcher) pinned() bool { return w.editor == absoluteEditor }
-
-// shellsReplies returns how many bytes at the start of keys answer the queries of the real shell's
-// line editor. Taken for the start of a paste, they would hide a :vibe in it from the door.
-func (w *watcher) shellsReplies(keys []byte) int {
-	if !w.editing.Load() {
-		return 0
-	}
-	start, end := withoutReplies(keys)
-	if start == end {
-		start = len(keys)
-	}
-	if bytes.ContainsAny(keys[:start], "\r\n") {
-		return 0
-	}
-	return start
-}

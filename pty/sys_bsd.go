@@ -17,5 +17,10 @@ const (
 // Here /dev/fd only duplicates, and kqueue refuses /dev/tty.
 func reopen(int, int) (*os.File, error) { return nil, errors.ErrUnsupported }
 
-func readNow(fd int, p []byte) (int, error)  { return unix.Read(fd, p) }
-func writeNow(fd int, p []byte) (int, error) { return unix.Write(fd, p) }
+func readNow(fd uintptr, p []byte) (int, unix.Errno)  { return outcome(unix.Read(int(fd), p)) }
+func writeNow(fd uintptr, p []byte) (int, unix.Errno) { return outcome(unix.Write(int(fd), p)) }
+
+func outcome(n int, err error) (int, unix.Errno) {
+	errno, _ := errors.AsType[unix.Errno](err)
+	return max(n, 0), errno
+}

@@ -21,13 +21,13 @@ func reopen(terminal int, access int) (*os.File, error) {
 
 // An ordinary system call wakes the runtime's monitor thread, which costs more
 // than passing a key on does. These calls never block, so they need no monitor.
-func readNow(fd int, p []byte) (int, error)  { return now(unix.SYS_READ, fd, p) }
-func writeNow(fd int, p []byte) (int, error) { return now(unix.SYS_WRITE, fd, p) }
+func readNow(fd uintptr, p []byte) (int, unix.Errno)  { return now(unix.SYS_READ, fd, p) }
+func writeNow(fd uintptr, p []byte) (int, unix.Errno) { return now(unix.SYS_WRITE, fd, p) }
 
-func now(call uintptr, fd int, p []byte) (int, error) {
-	n, _, errno := unix.RawSyscall(call, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)))
+func now(call, fd uintptr, p []byte) (int, unix.Errno) {
+	n, _, errno := unix.RawSyscall(call, fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)))
 	if errno != 0 {
 		return 0, errno
 	}
-	return int(n), nil
+	return int(n), 0
 }

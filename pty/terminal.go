@@ -13,7 +13,7 @@ import (
 // A terminal is the user's terminal and the shell's, which is kept like it.
 type terminal struct {
 	inFD, outFD     int // as we were given them
-	in, out, master port
+	in, out, master *port
 	slave           *os.File // kept open, so that the master never reads as ended
 	saved           *unix.Termios
 	closing         sync.Once
@@ -71,9 +71,10 @@ func (t *terminal) restore() { _ = unix.IoctlSetTermios(t.inFD, setTermios, t.sa
 
 func (t *terminal) close() {
 	t.closing.Do(func() {
-		for _, p := range []port{t.in, t.out, t.master, {file: t.slave}} {
+		for _, p := range []*port{t.in, t.out, t.master} {
 			p.close()
 		}
+		_ = t.slave.Close()
 		t.restore()
 	})
 }

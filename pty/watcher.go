@@ -55,7 +55,6 @@ type watcher struct {
 	events    chan event
 	lag       time.Duration                // from an event to its delivery
 	reply     atomic.Pointer[screen.Reply] // the latest, until it is used
-	editing   atomic.Bool                  // the real shell is at its prompt
 	door      *tenant.Door                 // may be nil
 
 	mu     sync.Mutex
@@ -107,7 +106,6 @@ func (w *watcher) guarded(work func()) {
 	defer func() {
 		if recover() != nil {
 			w.broken, w.out = true, w.out[:before]
-			w.editing.Store(false)
 		}
 	}()
 	work()
@@ -197,7 +195,6 @@ func (w *watcher) Mark(m marker.Mark) {
 				w.tail = w.tail.Sequel()
 			}
 		case marker.Prompt:
-			w.editing.Store(true)
 			w.prompt(m.Number)
 		}
 	})
@@ -218,7 +215,6 @@ func (w *watcher) newRun(line string) *run {
 }
 
 func (w *watcher) begin(started *run) {
-	w.editing.Store(false)
 	if w.run = started; w.typeahead.started(started.Line) {
 		started.Line = ""
 	}
@@ -262,7 +258,9 @@ func (w *watcher) ask(p Prompt, r report.Report, reported bool) {
 		p.Command = new(run.Command)
 	}
 	if ending != tail.Unknown && r.Get("late") == "" {
-		lines, rows := w.guest.Room(p)
+		asking := p
+		asking.Glimpse = w.typeahead.editor.finished(p.Command != nil && w.typeahead.wasLast(p.Command.Line))
+		lines, rows := w.guest.Room(asking)
 		p.Rows, w.notes = w.makeRoom(ending, append(w.notes, lines...), rows), nil
 	}
 	typed := w.typeahead.take()

@@ -175,6 +175,19 @@ func (d *Door) vacate() {
 func (d *Door) Keys(keys []byte, typed func() string) (forShell []byte, notice string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	// The real shell's line editor waits for the answers to its queries. Taken
+	// for the start of a paste, they would also hide a :vibe in it from the sieve.
+	switch first, _ := Pressed(keys); {
+	case first == 0 || !d.sieve.atPrompt:
+		return d.send(keys, typed)
+	case first < len(keys):
+		forShell, notice = d.send(keys[first:], typed)
+		return slices.Concat(keys[:first], forShell), notice
+	}
+	return keys, ""
+}
+
+func (d *Door) send(keys []byte, typed func() string) (forShell []byte, notice string) {
 	s, now := d.stay, time.Now()
 	switch {
 	case s == nil:
@@ -189,8 +202,8 @@ func (d *Door) Keys(keys []byte, typed func() string) (forShell []byte, notice s
 		}
 		d.changed.Broadcast()
 		return nil, ""
-	case s.prompted && isReply(keys):
-		return keys, "" // fish waits for the answers to its prompt's queries
+	case s.prompted && onlyReplies(keys):
+		return keys, ""
 	}
 	awake, refused := d.guard.try(keys, now)
 	switch {
@@ -216,7 +229,7 @@ func (d *Door) kill(s *stay) {
 func (d *Door) Entered() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.stay != nil {
+	if d.sieve.atPrompt = false; d.stay != nil {
 		d.stay.entered = true
 	}
 }

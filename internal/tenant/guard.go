@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"strings"
 	"time"
-
-	"github.com/charmbracelet/x/ansi"
 )
 
 // quiet is how long the keyboard must have been still before the Enter that wakes.
@@ -26,7 +24,7 @@ type guard struct {
 
 func (g *guard) note(keys []byte, now time.Time) {
 	const interrupt, end, eraseLine = "\x03", "\x04", "\x15"
-	if len(keys) > 0 && !isReply(keys) {
+	if !onlyReplies(keys) {
 		g.last, g.begun = now, !strings.ContainsRune("\r\n"+interrupt+end+eraseLine+string(rune(Kill)), rune(keys[len(keys)-1]))
 	}
 }
@@ -41,25 +39,4 @@ func (g *guard) try(keys []byte, now time.Time) (awake, refused bool) {
 		g.told = now
 	}
 	return false, refused
-}
-
-// isReply reports whether the bytes are only the terminal's answers to queries, or news of its focus.
-func isReply(keys []byte) bool {
-	for len(keys) > 0 {
-		sequence, _, n, state := ansi.DecodeSequence(keys, ansi.NormalState, nil)
-		if state != ansi.NormalState || !Reply(sequence) || bytes.ContainsAny(sequence, "\r\n") {
-			return false
-		}
-		keys = keys[n:]
-	}
-	return true
-}
-
-// Reply reports whether one whole sequence comes from the terminal itself, and is no key.
-func Reply(sequence []byte) bool {
-	if len(sequence) < 3 || sequence[0] != ansi.ESC {
-		return false
-	}
-	return sequence[1] == ']' || sequence[1] == 'P' ||
-		sequence[1] == '[' && (sequence[2] == '?' || strings.ContainsRune("cnRtIO", rune(sequence[len(sequence)-1])))
 }

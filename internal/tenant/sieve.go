@@ -6,12 +6,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"possessed/internal/cmdline"
 )
 
 const (
-	pasteStart = "\x1b[200~"
-	pasteEnd   = "\x1b[201~"
+	pasteStart = ansi.BracketedPasteStart
+	pasteEnd   = ansi.BracketedPasteEnd
 	// Keys that come within burst of each other were not typed.
 	burst = 50 * time.Millisecond
 	// A paste whose end has not come after this long will not get one.
@@ -28,7 +30,8 @@ type sieve struct {
 
 	last      time.Time
 	bracketed bool
-	recent    []byte // the last few bytes, since a bracket may be split
+	recent    [len(pasteEnd)]byte // the last few bytes, since a bracket may be split
+	out       []byte
 	command   []byte // the pasted lines of a command that is not yet whole
 	lines     int    // that this paste has given the shell
 	holding   bool
@@ -36,28 +39,28 @@ type sieve struct {
 	prompts   int // after this many more, the dream is not coming
 }
 
-// pass returns the keys that are the shell's.
+// pass returns the keys that are the shell's. They are good until it is called again.
 func (s *sieve) pass(keys []byte, typed func() string, now time.Time) (out []byte) {
 	if pause := now.Sub(s.last); pause > lostPaste || pause > burst && !s.bracketed {
 		s.bracketed, s.holding, s.command, s.lines = false, false, s.command[:0], 0
 	}
 	s.last = now
-	if !s.atPrompt && !s.holding && !s.bracketed && (!bytes.Contains(keys, []byte(pasteStart)) || !innerShell()) || s.holding && !s.bracketed && isReply(keys) {
+	if !s.atPrompt && !s.holding && !s.bracketed && (!bytes.Contains(keys, []byte(pasteStart)) || !innerShell()) || s.holding && !s.bracketed && onlyReplies(keys) {
 		return keys
 	}
-	out = make([]byte, 0, len(keys))
+	out = s.out[:0]
 	for i, key := range keys {
-		s.recent = append(s.recent[max(0, len(s.recent)-len(pasteEnd)+1):], key)
+		s.recent[copy(s.recent[:], s.recent[1:])] = key
 		switch ending := key == '\r' || key == '\n'; {
-		case s.holding && s.bracketed && string(s.recent) == pasteEnd:
+		case s.holding && s.bracketed && string(s.recent[:]) == pasteEnd:
 			s.held = bytes.TrimSuffix(s.held, []byte(pasteEnd[:len(pasteEnd)-1]))
 			s.bracketed, s.holding, out = false, false, append(out, pasteEnd...)
 		case s.holding:
 			if len(s.held) < maxUnread {
 				s.held = append(s.held, key)
 			}
-		case string(s.recent) == pasteStart || string(s.recent) == pasteEnd:
-			s.bracketed, s.command, out = string(s.recent) == pasteStart, s.command[:0], append(out, key)
+		case string(s.recent[:]) == pasteStart || string(s.recent[:]) == pasteEnd:
+			s.bracketed, s.command, out = string(s.recent[:]) == pasteStart, s.command[:0], append(out, key)
 		case ending && (s.bracketed || i < len(keys)-1 || len(s.command) > 0) && s.summons(typed):
 			// In a bracketed paste even the line's end is held, so that nothing can be added below it.
 			if s.holding, s.held, s.prompts = true, nil, 1; !s.bracketed {
@@ -69,6 +72,7 @@ func (s *sieve) pass(keys []byte, typed func() string, now time.Time) (out []byt
 			}
 		}
 	}
+	s.out = out
 	return out
 }
 

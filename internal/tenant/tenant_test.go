@@ -82,3 +82,27 @@ func TestOnlyEnterAloneAfterAPauseWakes(t *testing.T) {
 		}
 	}
 }
+
+func TestAnswersThatLeadTheKeysAtAPromptAreTheShells(t *testing.T) {
+	const answer = "\x1b[3;1R"
+	for _, c := range []struct {
+		atPrompt, dreaming bool
+		keys, want         string
+	}{
+		{true, false, answer + ":vibe\rrm x\r", answer + ":vibe\r"},
+		{true, true, answer, answer},
+		{true, true, answer + "rm x\r", answer},
+		{true, true, "a" + answer, ""},
+		{true, true, "\x1b[A", ""},
+		{true, true, "\x1b]x\rls\r\a", ""},
+		{false, true, answer, ""},
+	} {
+		d := Door{sieve: sieve{atPrompt: c.atPrompt}}
+		if c.dreaming {
+			d.stay = &stay{over: true}
+		}
+		if got, _ := d.Keys([]byte(c.keys), func() string { return "" }); string(got) != c.want {
+			t.Errorf("%+v: the shell got %q", c, got)
+		}
+	}
+}
