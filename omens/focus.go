@@ -8,13 +8,14 @@ import (
 	"unicode"
 
 	"possessed/internal/cmdline"
+	"possessed/redact"
 )
 
 // Tools whose first operand is a subcommand, and the flags that may precede it with a value.
 const (
 	suites = `git docker podman kubectl helm go cargo npm pnpm yarn pip pip3 uv apt apt-get dnf brew systemctl
 		terraform gh make just fly gcloud aws`
-	globalValued = gitValued + " -n --namespace --context -f -H -j"
+	globalValued = cmdline.GitValued + " -n --context -f -H -j"
 )
 
 // mainCall returns the call that the line is about: the head of its last pipeline.
@@ -48,7 +49,7 @@ func program(call *cmdline.Call) string {
 // everyday picks the focus of a command that is no omen.
 func everyday(c Command, call *cmdline.Call) string {
 	operands := slices.DeleteFunc(call.Operands("-o"), func(operand string) bool {
-		return !strings.ContainsFunc(operand, unicode.IsLetter) || strings.ContainsAny(operand, "$`") || strings.Contains(operand, "[REDACTED]")
+		return !strings.ContainsFunc(operand, unicode.IsLetter) || strings.ContainsAny(operand, "$`") || strings.Contains(operand, redact.Mask)
 	})
 	last := ""
 	if len(operands) > 0 {
@@ -109,7 +110,7 @@ func listed(c Command) string {
 			continue
 		}
 		for _, field := range fields {
-			if strings.ContainsFunc(field, unicode.IsLetter) && !strings.Contains(field, "[REDACTED]") {
+			if strings.ContainsFunc(field, unicode.IsLetter) && !strings.Contains(field, redact.Mask) {
 				names = append(names, strings.Trim(field, "'*/@"))
 			}
 		}

@@ -7,11 +7,9 @@ import (
 	"possessed/internal/cmdline"
 )
 
-const gitValued = "-C -c --git-dir --work-tree --namespace"
-
 // git returns the arguments of a git subcommand, or nil if call is something else.
 func git(call *cmdline.Call, subcommand string) *cmdline.Call {
-	if name, rest := call.Subcommand(gitValued); call.Name == "git" && name == subcommand {
+	if name, rest := call.Subcommand(cmdline.GitValued); call.Name == "git" && name == subcommand {
 		return rest
 	}
 	return nil

@@ -51,20 +51,29 @@ const (
 
 // A Command is a finished command line.
 type Command struct {
-	Line     string
-	Aliases  map[string]string
-	Dir      string // where the shell is now
-	Status   int
-	Ended    time.Time // in the user's time zone
+	// Line may be any text. That of bash or zsh is parsed, and other shells' is split into words.
+	Line string
+	// Aliases are the shell's, by name.
+	Aliases map[string]string
+	// Dir is where the shell is now.
+	Dir string
+	// Status is the exit status; after a signal, 128 plus its number.
+	Status int
+	// Ended is in the user's time zone. The zero time gives no omen of the clock.
+	Ended time.Time
+	// Duration is how long it ran.
 	Duration time.Duration
-	Output   []string
+	// Output is its last lines as they were seen, without escapes.
+	Output []string
 	// Earlier are the readings of the last few commands, oldest first.
 	Earlier []Reading
 }
 
 // An Omen is one thing worth noticing.
 type Omen struct {
-	Kind   Kind
+	// Kind says what was noticed. Later releases may add kinds.
+	Kind Kind
+	// Detail is as the kind describes it, on one line of at most 100 cells.
 	Detail string
 	// Thwarted means that the command failed or was conditional, so the deed may not have been done.
 	Thwarted bool
@@ -82,7 +91,7 @@ type Reading struct {
 	Program string
 }
 
-// Read returns the reading of a command.
+// Read returns the reading of a command. It redacts nothing, and what it finds in a given line may improve between releases.
 func Read(c Command) Reading {
 	calls := cmdline.Parse(c.Line, c.Aliases)
 	main := mainCall(calls)

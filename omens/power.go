@@ -11,13 +11,11 @@ import (
 	"possessed/internal/cmdline"
 )
 
-const elevators = "sudo doas su pkexec run0"
-
 func asRoot(call *cmdline.Call) (string, bool) {
-	if cmdline.In(call.Name, elevators) {
+	if cmdline.In(call.Name, cmdline.Elevators) {
 		return call.Name, !call.Has("-k -K -l -V")
 	}
-	return program(call), slices.ContainsFunc(call.Via, func(via string) bool { return cmdline.In(via, elevators) })
+	return program(call), slices.ContainsFunc(call.Via, func(via string) bool { return cmdline.In(via, cmdline.Elevators) })
 }
 
 func killed(_ Command, call *cmdline.Call) (string, bool) {

@@ -61,7 +61,7 @@ func answered(c Command, calls []*cmdline.Call) bool {
 	}
 	// In "grep -q x f && echo yes" the status may be that of any call up to the last unconditional one.
 	for _, call := range slices.Backward(calls) {
-		verb, _ := call.Subcommand(gitValued)
+		verb, _ := call.Subcommand(cmdline.GitValued)
 		asks := cmdline.In(call.Name, questions) || call.Name == "git" && cmdline.In(verb, "grep diff check-ignore merge-base")
 		switch {
 		case asks && call == calls[len(calls)-1] && !call.Conditional:

@@ -40,6 +40,7 @@ func wrapperFor(name string) (wrapper, bool) {
 
 // unwrap fills in the call from its words, and reports whether they name a program.
 func (c *Call) unwrap(words []string) bool {
+	c.Via = slices.Clone(c.Via)
 	for {
 		for len(words) > 0 && isAssignment(words[0]) {
 			words = words[1:]
@@ -48,7 +49,7 @@ func (c *Call) unwrap(words []string) bool {
 			return c.Name != ""
 		}
 		if c.Name != "" {
-			c.Via = append(slices.Clone(c.Via), c.Name)
+			c.Via = append(c.Via, c.Name)
 		}
 		// A backslash asks for no alias, and in nushell a caret for no builtin.
 		c.Path = strings.TrimPrefix(strings.TrimPrefix(words[0], `\`), "^")
@@ -113,6 +114,12 @@ func (c *Call) script() string {
 	return ""
 }
 
+// Elevators run a command as another user.
+const Elevators = "sudo doas su pkexec run0"
+
+// GitValued are git's own flags that take a separate value.
+const GitValued = "-C -c --git-dir --work-tree --namespace"
+
 const sshValued = "-p -i -l -o -F -J -L -R -D -b -c -E -m -S -W"
 
 // Host returns the machine that an ssh call connects to.
@@ -172,20 +179,4 @@ func (c *Call) Subcommand(valued string) (string, *Call) {
 	}
 	rest.Args = nil
 	return "", &rest
-}
-
-// In reports whether word is one of the words of list, which are separated by spaces or line breaks.
-func In(word, list string) bool {
-	for from := 0; word != ""; {
-		at := strings.Index(list[from:], word)
-		if at < 0 {
-			break
-		}
-		start, end := from+at, from+at+len(word)
-		if (start == 0 || list[start-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
-			return !strings.ContainsAny(word, " \t\n")
-		}
-		from = start + 1
-	}
-	return false
 }

@@ -78,6 +78,19 @@ func Unfinished(text string) bool {
 	return (len(text)-len(strings.TrimRight(text, `\`)))%2 == 1 || strings.Contains(text, "<<") && parse("\n)\n") == nil
 }
 
+// Tree returns the syntax of a script in bash's language or else zsh's, or nil.
+func Tree(source string) *syntax.File {
+	if !parsable(source) {
+		return nil
+	}
+	for _, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
+		if file, err := syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(source), ""); err == nil {
+			return file
+		}
+	}
+	return nil
+}
+
 func parsable(source string) bool {
 	return strings.Count(source, "(")+strings.Count(source, "{") < maxBrackets
 }
@@ -98,13 +111,9 @@ func (p *parser) script(source string, c context) {
 	if c.depth++; c.depth > maxDepth || len(p.calls) >= maxCalls {
 		return
 	}
-	if parsable(source) {
-		for _, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
-			if file, err := syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(source), ""); err == nil {
-				p.walk(source, file, c)
-				return
-			}
-		}
+	if file := Tree(source); file != nil {
+		p.walk(source, file, c)
+		return
 	}
 	pipeline := len(p.calls)
 	for _, phrase := range Split(source) {

@@ -15,6 +15,9 @@ import (
 	"possessed/internal/settings"
 )
 
+// A line of more than maxWords is taken to name an excluded folder, if there is one.
+const maxWords = 1000
+
 // Rules are the commands and folders that are not to be looked at.
 type Rules struct {
 	Commands, Folders []string
@@ -44,9 +47,27 @@ func (r Rules) Match(line, startDir, endDir string) bool {
 			return true
 		}
 	}
-	const maxWords = 1000
 	return len(r.Folders) > 0 && (len(words) > maxWords || r.InFolder(startDir, endDir) ||
-		slices.ContainsFunc(words, func(word string) bool { return r.InFolder(r.pathsOf(word, startDir)...) }))
+		r.InFolder(r.named(words, startDir, endDir)...))
+}
+
+// named returns the paths that words may have meant in any of the folders: whole, or as in a=b, a:b, @a, 2>a and -Ca.
+func (r Rules) named(words []string, dirs ...string) (paths []string) {
+	var parts []string
+	for _, word := range words {
+		parts = append(append(parts, word), strings.FieldsFunc(word, func(c rune) bool { return strings.ContainsRune("=:,@<>", c) })...)
+		if len(word) > 2 && word[0] == '-' {
+			parts = append(parts, word[2:])
+		}
+	}
+	slices.Sort(parts)
+	parts = slices.Compact(parts)
+	for _, dir := range slices.Compact(dirs) {
+		for _, part := range parts[:min(len(parts), 4*maxWords)] {
+			paths = append(paths, r.pathsOf(part, dir)...)
+		}
+	}
+	return paths
 }
 
 var braces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}]*\}`) })
@@ -55,7 +76,7 @@ var braces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\
 // are matched too, since the command may have removed the files.
 func (r Rules) pathsOf(word, dir string) []string {
 	const maxPaths, maxWildcards = 1000, 4
-	path := r.expand(strings.TrimLeft(word[strings.LastIndexByte(word, '=')+1:], "<>"))
+	path := r.expand(word)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}

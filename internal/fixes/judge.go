@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"possessed/internal/cmdline"
+	"possessed/internal/harm"
 	"possessed/omens"
 )
 
@@ -21,17 +22,15 @@ const (
 	listingVerbs = "branch remote tag"
 	verbTakers   = "git hg docker podman kubectl helm npm pnpm yarn pip pip3 uv cargo apt dnf brew systemctl gh conda gem"
 
-	destroyers = `rm rmdir unlink mv shred srm dd truncate wipefs blkdiscard mke2fs mkswap fsck e2fsck fdisk sfdisk parted kill killall pkill
-		fuser shutdown reboot halt poweroff userdel deluser groupdel dropdb dropuser eval rimraf trash`
-	graveWords = `force delete del remove rm rmi purge prune hard overwrite destroy drop uninstall erase wipe kill autoremove unpublish
-		truncate clean distclean clear discard reset restore flush flushall flushdb down mirror`
+	// Beyond what is surely harmful, these may be, in any part of an argument.
+	graveWords = harm.Words + " " + harm.Names + " clean distclean reset restore flush down"
 )
 
 // onlyLooks reports whether a line changes nothing that could mend a failure.
 func onlyLooks(line string, aliases map[string]string) bool {
 	calls := cmdline.Parse(line, aliases)
 	return len(calls) > 0 && !writes(line, true) && !slices.ContainsFunc(calls, func(call *cmdline.Call) bool {
-		verb, rest := call.Subcommand("-C -c -n --namespace")
+		verb, rest := call.Subcommand(cmdline.GitValued + " -n")
 		switch {
 		case call.Has("--help --version --dry-run") || len(call.Args) == 1 && cmdline.In(call.Args[0], "-h -V version help"):
 			return false
@@ -41,7 +40,7 @@ func onlyLooks(line string, aliases map[string]string) bool {
 			return slices.ContainsFunc(call.Args, func(arg string) bool { return cmdline.In(arg, "-delete -exec -execdir") })
 		case call.Name == "hash":
 			return call.Has("-r")
-		case cmdline.In(call.Name, "curl"):
+		case call.Name == "curl":
 			return call.Has("-o -O --output -X --request -d --data")
 		case cmdline.In(call.Name, verbTakers):
 			return !cmdline.In(verb, lookingVerbs) && (!cmdline.In(verb, listingVerbs) || len(rest.Operands("")) > 0)
@@ -73,14 +72,10 @@ func destroys(line string, aliases map[string]string) bool {
 		return true
 	}
 	return slices.ContainsFunc(cmdline.Parse(line, aliases), func(call *cmdline.Call) bool {
-		verb, rest := call.Subcommand("-C -c")
-		return cmdline.In(call.Name, destroyers) || strings.HasPrefix(call.Name, "mkfs") ||
-			cmdline.In(call.Name, "git cp ln") && call.Has("-f") || call.Name == "tee" && !call.Has("-a --append") ||
-			call.Name == "git" && (cmdline.In(verb, "branch tag push") && rest.Has("-d -D -M") || cmdline.In(verb, "checkout switch") &&
-				(rest.Has("-B -C") || slices.Contains(rest.Args, "--") || slices.Contains(rest.Args, "."))) ||
+		return len(harm.Of(call)) > 0 || cmdline.In(call.Name, "mv eval") || call.Name == "git" && call.Has("-f") || call.Name == "tee" && !call.Has("-a --append") ||
 			slices.ContainsFunc(call.Args, func(arg string) bool {
 				words := strings.FieldsFunc(strings.ToLower(arg), func(r rune) bool { return strings.ContainsRune("-=:; ", r) })
-				return verb == "push" && strings.IndexAny(arg, ":+") == 0 || slices.ContainsFunc(words, func(word string) bool { return cmdline.In(word, graveWords) })
+				return slices.ContainsFunc(words, func(word string) bool { return cmdline.In(word, graveWords) })
 			})
 	})
 }

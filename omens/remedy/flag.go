@@ -210,7 +210,7 @@ func (t *typedFlag) isWord(text string) bool {
 		return true
 	}
 	return slices.ContainsFunc(t.Flags, func(flag *manual.Flag) bool {
-		return slices.Contains(alike.Words(flag.Long()), text) ||
+		return slices.Contains(cmdline.Words(flag.Long()), text) ||
 			slices.ContainsFunc(flag.Texts, func(about string) bool { return strings.Contains(about, " "+text+" ") })
 	})
 }

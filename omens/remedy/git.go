@@ -9,9 +9,6 @@ import (
 	"possessed/omens/remedy/internal/script"
 )
 
-// gitValued are git's own flags that take a value.
-const gitValued = "-C -c --git-dir --work-tree"
-
 // A gitCall is git with a subcommand.
 type gitCall struct {
 	*suspect
@@ -22,7 +19,7 @@ type gitCall struct {
 
 // gitState mends what the repository does not have: a branch, a remote, an upstream.
 func gitState(c *suspect) *fix {
-	sub, rest := c.Call().Subcommand(gitValued)
+	sub, rest := c.Call().Subcommand(cmdline.GitValued)
 	if c.Name != "git" || sub == "" || c.Path(".") == "" {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"possessed/internal/cmdline"
+	"possessed/internal/harm"
 	"possessed/omens/remedy/internal/alike"
 	"possessed/omens/remedy/internal/manual"
 )
@@ -31,8 +32,8 @@ func (t *typedFlag) invented() *fix {
 		return nil
 	}
 	best := ranked[0]
-	if len(best.flag.Texts) > 0 && !cmdline.In(t.Name, filters) {
-		if words := summary(best.flag.Texts[0]); isGrave(strings.Join(words[:min(len(words), 2)], " ")) {
+	if len(best.flag.Texts) > 0 && !cmdline.In(t.Name, harm.Filters) {
+		if words := summary(best.flag.Texts[0]); harm.Spoken(strings.Join(words[:min(len(words), 2)], " ")) {
 			return nil
 		}
 	}
@@ -48,7 +49,7 @@ func (t *typedFlag) ranked() []match {
 	if len(t.bare) < 3 || len(words) == 0 || !strings.HasPrefix(t.name, "--") && t.Flag(t.name[:2]) != nil && !t.isWord(words[0]) {
 		return nil
 	}
-	kin := alike.Kin(alike.Flags, strings.Join(alike.Words(t.bare), "-"))
+	kin := alike.Kin(alike.Flags, strings.Join(cmdline.Words(t.bare), "-"))
 	var phrases [][]string
 	for _, other := range kin {
 		if phrase := significant(other); len(phrase) > 0 && phrase[0] != "no" {
@@ -95,7 +96,7 @@ func (t *typedFlag) fit(flag *manual.Flag) float64 {
 		value = t.Args()[t.arg+1].Text
 		given = isNumber(value) && !t.exists(value) || len(value) == 1 && !t.exists(value) && flag.Takes > manual.None
 	}
-	holder := alike.Words(flag.Value)
+	holder := cmdline.Words(flag.Value)
 	has := func(words string) bool {
 		return len(holder) > 0 && !slices.ContainsFunc(holder, func(word string) bool { return !cmdline.In(word, words) })
 	}

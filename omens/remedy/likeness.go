@@ -25,7 +25,7 @@ const (
 )
 
 func significant(name string) []string {
-	return slices.DeleteFunc(alike.Words(name), func(word string) bool { return cmdline.In(word, fillers) })
+	return slices.DeleteFunc(cmdline.Words(name), func(word string) bool { return cmdline.In(word, fillers) })
 }
 
 // summary returns the first words of a description.
@@ -46,7 +46,7 @@ type candidate struct {
 }
 
 func newCandidate(name string, flag *manual.Flag) candidate {
-	c := candidate{name: name, holder: alike.Words(flag.Value[:min(len(flag.Value), 20)])}
+	c := candidate{name: name, holder: cmdline.Words(flag.Value[:min(len(flag.Value), 20)])}
 	if len(name) > 2 {
 		c.own = significant(name)
 	}
@@ -76,8 +76,8 @@ func (c candidate) described(word string, negative bool) float64 {
 // likeness scores a flag by how many of the typed words are in its name or, for less, in its description.
 // If lax, a vague word may go unmatched.
 func (c candidate) likeness(typed []string, lax bool) float64 {
-	negative := slices.ContainsFunc(typed, alike.Negative)
-	if !negative && slices.ContainsFunc(c.own, alike.Negative) {
+	negative := slices.ContainsFunc(typed, cmdline.Negative)
+	if !negative && slices.ContainsFunc(c.own, cmdline.Negative) {
 		return 0
 	}
 	lax = lax && slices.ContainsFunc(typed, func(word string) bool { return !cmdline.In(word, vague) })
@@ -134,7 +134,7 @@ func (c candidate) likeness(typed []string, lax bool) float64 {
 
 // convincing reports whether a match is more than one word that happens to be there.
 func (c candidate) convincing(typed []string, matched int, used []bool, spare int) bool {
-	rare := slices.ContainsFunc(typed, func(word string) bool { return !cmdline.In(word, common) && !alike.Negative(word) })
+	rare := slices.ContainsFunc(typed, func(word string) bool { return !cmdline.In(word, common) && !cmdline.Negative(word) })
 	named := slices.Contains(used, true)
 	exact := func(words []string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return alike.Stem(word) == alike.Stem(typed[0]) })

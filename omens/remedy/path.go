@@ -247,7 +247,7 @@ func isSlipOfFile(typed, name string) bool {
 		return strings.ReplaceAll(typed, ",", ".") == name || typed == strings.ReplaceAll(name, ".", "")
 	}
 	// A word of one or two letters is a label, as in part-a.
-	words, others := alike.Words(stem), alike.Words(otherStem)
+	words, others := cmdline.Words(stem), cmdline.Words(otherStem)
 	if len(words) == len(others) && len(words) > 1 {
 		for i, word := range words {
 			if _, ok := alike.Slip(word, others[i]); word != others[i] && !ok {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"possessed/internal/cmdline"
+	"possessed/internal/harm"
 	"possessed/omens/remedy/internal/alike"
 	"possessed/omens/remedy/internal/manual"
 )
@@ -91,7 +92,7 @@ func (c *suspect) likeliestProgram(typed string) string {
 		if !ok || !c.runnable(name) || alike.Digits(typed) != "" && alike.Digits(typed) != alike.Digits(name) {
 			continue
 		}
-		if !cmdline.In(name, everydayPrograms+" "+destroyers) && c.Aliases[name] == "" {
+		if !cmdline.In(name, everydayPrograms+" "+harm.Programs+" "+cmdline.Elevators) && c.Aliases[name] == "" {
 			// Many real programs are another's name with one letter more or less.
 			if cost > alike.Swap && (len(typed) < 6 || cost > alike.Stray) {
 				continue

@@ -11,11 +11,13 @@ import (
 type Failure struct {
 	// Line is in the syntax of bash, zsh or fish. Dir is the folder in which it started.
 	Line, Dir string
-	Status    int
+	// Status is its exit status.
+	Status int
 	// Output is stdout and stderr as they were seen, or their tails.
 	Output string
-	// Env is the command's environment. Nil means that of this process.
-	Env     []string
+	// Env is the command's environment, as NAME=value. Nil means that of this process.
+	Env []string
+	// Aliases are the shell's, by name.
 	Aliases map[string]string
 }
 
@@ -27,12 +29,13 @@ type Remedy struct {
 	// Program failed because it was given Was instead of Is. Was is "" if
 	// something was missing, and Is is "" if something was too much.
 	Program, Was, Is string
-	// Nearest are real flags, for a bad flag with no sure remedy. That flag is Was.
+	// Nearest are up to three real flags, for a bad flag with no sure remedy. That flag is Was.
 	Nearest []string
 }
 
 // Find returns the remedy for a failure. It may ask an installed program for
 // its help, which takes up to a second the first time, and gives up when ctx ends.
+// It keeps that help in the user's cache folder. The result is not redacted.
 func Find(ctx context.Context, f Failure) Remedy {
 	if !Failed(f) {
 		return Remedy{}

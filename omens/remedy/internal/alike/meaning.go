@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"possessed/internal/cmdline"
 )
@@ -74,20 +73,6 @@ func FirstKin(kind Kind, typed string, names []string) string {
 	return ""
 }
 
-// Words cuts a name or a sentence into lower-case words.
-func Words(text string) []string {
-	var spaced strings.Builder
-	last := ' '
-	for _, r := range text {
-		if unicode.IsUpper(r) && unicode.IsLower(last) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		last = r
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '\'' })
-}
-
 // Stem returns what the forms of an English word have in common.
 func Stem(word string) string {
 	for _, ending := range [...]string{"ively", "ies", "ing", "ion", "ive", "ed", "es", "ly", "s", "e", "y"} {
@@ -98,15 +83,10 @@ func Stem(word string) string {
 	return word
 }
 
-// Negative reports whether a word turns the sense of a name around.
-func Negative(word string) bool {
-	return cmdline.In(word, "no not non don't dont never without disable ignore skip omit suppress exclude hide off inhibit")
-}
-
 // Opposed reports whether two names say opposite things, however alike they look.
 func Opposed(a, b string) bool {
 	const pairs = "in:ex im:ex en:de en:dis in:de in:out min:max :un :de :no :non :dis up:down before:after first:last"
-	x, y := Words(a), Words(b)
+	x, y := cmdline.Words(a), cmdline.Words(b)
 	if len(x) != len(y) && slices.Contains(x, "no") != slices.Contains(y, "no") && strings.Join(x, "") != strings.Join(y, "") {
 		return true
 	}

@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	maxBrackets = 500 // the parser recurses
 	maxCommands = 1000
 	maxDepth    = 4
 )
@@ -45,9 +44,6 @@ type Shell struct {
 
 // Parse returns the commands of a line in bash's or zsh's syntax, or none if it is in neither.
 func Parse(line string, shell Shell) []*Command {
-	if strings.Count(line, "(")+strings.Count(line, "{") > maxBrackets {
-		return nil
-	}
 	p := parser{Shell: shell, line: line}
 	if p.script(len(line), place{}); len(p.commands) >= maxCommands {
 		return nil // what was left unread might delete something
@@ -71,11 +67,8 @@ type place struct {
 }
 
 func (p *parser) script(end int, at place) {
-	for _, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
-		if file, err := syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(p.line[at.base:end]), ""); err == nil {
-			p.walk(file, at)
-			return
-		}
+	if file := cmdline.Tree(p.line[at.base:end]); file != nil {
+		p.walk(file, at)
 	}
 }
 
