@@ -32,6 +32,7 @@ func argumentsIn(s *scan, within span, depth int) {
 		if c.readsSecret() {
 			c.input(previous, phrase.Piped)
 		}
+		c.echoed(previous, phrase.Piped)
 		for i, word := range c.words {
 			if depth < maxNesting && strings.Contains(word.Text, " ") {
 				if open := strings.IndexAny(c.raw(i), `"'(`); open >= 0 && open < len(c.raw(i))-2 {
@@ -89,7 +90,7 @@ func (c command) mask(i int, lead string, s secrecy) {
 // maskFlag masks the value of a short flag, attached or not.
 func (c command) maskFlag(flag string, s secrecy) {
 	for i, word := range c.words {
-		if word.Text == flag {
+		if word.Text == flag || endsCluster(word.Text, flag) {
 			c.mask(i+1, "", s)
 		} else if strings.HasPrefix(word.Text, flag) && len(flag) == 2 && !cmdline.In(word.Text, "-password -port -pass") {
 			c.mask(i, flag, s)
@@ -97,12 +98,18 @@ func (c command) maskFlag(flag string, s secrecy) {
 	}
 }
 
+// endsCluster reports whether a word is a few short flags of which this one is the last, as -fsSLu is for -u.
+func endsCluster(word, flag string) bool {
+	return len(flag) == 2 && len(word) > 2 && len(word) <= 7 && word[0] == '-' && word[1] != flag[1] && word[len(word)-1] == flag[1] && all(word[1:], isLetter)
+}
+
 // maskPair masks what follows the separator in the value of the flags, as in -u user:password.
+// The first flag may end a cluster.
 func (c command) maskPair(flags, separator string) {
 	for i, word := range c.words {
 		flag, _, attached := strings.Cut(word.Text, "=")
 		switch {
-		case cmdline.In(word.Text, flags) && !strings.Contains(c.text(i+1), "://"):
+		case (cmdline.In(word.Text, flags) || endsCluster(word.Text, flags[:2])) && !strings.Contains(c.text(i+1), "://"):
 			user, password, _ := strings.Cut(c.text(i+1), separator)
 			if password == "" && generated(user) {
 				c.mask(i+1, "", certain)
@@ -139,6 +146,8 @@ func (c command) namedFlags() {
 		switch {
 		case s == ordinary || strings.Contains(c.text(i+1), "://") || c.has("psql pg_dump pg_restore createuser"):
 			continue
+		case word.Text == "-pass" && !helpText && !c.has("openssl"):
+			s = certain
 		case helpText || cmdline.In(word.Text, "--secret -passin -passout -pass --cookie"):
 			s = min(s, likely)
 			if strings.ContainsAny(c.text(i+1), ":=") {
@@ -155,7 +164,7 @@ func (c command) namedFlags() {
 
 // settings handles "set NAME VALUE" and "secret create … NAME=VALUE", for any program.
 func (c command) settings() {
-	verb := c.index("set setenv setx SET config configure put add create add-authtoken modify")
+	verb := c.index("set setenv setx SET config configure put add create add-authtoken modify write put-parameter")
 	if verb < 0 {
 		return
 	}
@@ -172,7 +181,7 @@ func (c command) settings() {
 		case !assigned && word != "" && word[0] != '-' && i+1 < len(c.words) && !cmdline.In(word, "secret secrets token auth key credential credentials"):
 			s := classify(word[strings.LastIndexAny(word, ":/")+1:])
 			// In "add password reset" the word is English; in "set DB_PASSWORD x" it is a name.
-			if english := all(word, isLetter) && some(word, isLower) && (verb == 0 || i+2 < len(c.words) || !c.has("set config")); english {
+			if english := all(word, isLetter) && some(word, isLower) && (verb == 0 && c.text(0) != "set" || i+2 < len(c.words) || !c.has("set SET config")); english {
 				s = min(s, likely)
 			}
 			if !strings.ContainsAny(c.text(i+1), "=/") || generated(c.text(i+1)) {
@@ -197,6 +206,11 @@ func (c command) programs() {
 	} else if c.has("-u -U --user --username") && !c.has(portPrograms) {
 		c.maskPasswordFlag("-p")
 		c.maskPasswordFlag("-P")
+	}
+	// A long random word is a token in "tool login WORD" and "tool auth init -t WORD".
+	if at := c.upTo(3).index("login auth"); at > 0 && c.text(0) != "git" {
+		c.mask(at+1, "", faint)
+		c.maskFlag("-t", faint)
 	}
 	if !c.has("docker podman nerdctl chown chroot") {
 		c.maskPair("--user --proxy-user --auth --basic-auth --creds --credentials --src-creds --dest-creds", ":")
@@ -227,15 +241,39 @@ func (c command) maskPasswordFlag(flag string) {
 // readsSecret reports whether the command takes a secret on its standard input.
 func (c command) readsSecret() bool {
 	for _, word := range c.words {
-		if flag, found := strings.CutSuffix(word.Text, "-stdin"); found && classify(flag) != ordinary {
+		if flag, found := strings.CutSuffix(word.Text, "stdin"); found && classify(flag) != ordinary {
 			return true
 		}
 	}
 	sudo := c.index("sudo")
 	return c.has("chpasswd cryptsetup kinit smbpasswd vncpasswd --with-token --passphrase-fd openconnect secret-tool") ||
 		c.text(0) == "passwd" || c.text(0) == "su" || c.text(0) == "htpasswd" || c.text(1) == "passwd" && sudo == 0 ||
-		sudo >= 0 && strings.HasPrefix(c.text(sudo+1), "-") && strings.Contains(c.text(sudo+1)+c.text(sudo+2), "S") ||
+		sudo >= 0 && c.from(sudo).sudoReads() || c.has("passwd mkpasswd") && c.has("-stdin --stdin") ||
 		c.has("login") || c.has("secret secrets") && c.has("create set put add") || c.has("pass gopass") && c.has("insert")
+}
+
+// sudoReads reports whether -S is among sudo's own flags.
+func (c command) sudoReads() bool {
+	for i := 1; strings.HasPrefix(c.text(i), "-"); i++ {
+		if flag := c.text(i); flag == "--stdin" || !strings.HasPrefix(flag, "--") && strings.Contains(flag, "S") {
+			return true
+		} else if cmdline.In(flag, "-u -g -p --user") {
+			i++
+		}
+	}
+	return false
+}
+
+// echoed masks what an echo writes to a file that is named like a secret, and the password of a pair that is piped to base64.
+func (c command) echoed(previous command, piped bool) {
+	if to := c.index("> >>"); to == len(c.words)-2 && to > 1 && cmdline.In(c.text(to-2), "echo printf -n %s") &&
+		secretFile(c.text(to+1)) && !strings.ContainsAny(strings.TrimRight(c.text(to-1), "="), " =") {
+		c.mask(to-1, "", certain)
+	}
+	if last := len(previous.words) - 1; piped && c.text(0) == "base64" && previous.has("echo printf") && strings.Count(previous.text(last), ":") == 1 &&
+		!strings.ContainsAny(previous.text(last), " /{") {
+		previous.mask(last, ":", certain)
+	}
 }
 
 // input masks a here-string, or what an echo before the command prints.

@@ -33,6 +33,8 @@ func findAssignments(s *scan) {
 			if rest := strings.TrimSpace(line[a.op.end:]); a.secrecy == certain && cmdline.In(rest, `| |- |+ > >- """ '''`) {
 				indentedBlock(s, i)
 				break
+			} else if (rest == "" || rest == "[") && a.startsLine() {
+				a.valuesBelow(s, i)
 			}
 			for _, value := range a.values(s.line(i-1), s.line(i+1)) {
 				s.add(bounds.start+value.start, bounds.start+value.end)
@@ -68,15 +70,24 @@ func assignmentAt(line string, at int) (assignment, bool) {
 			a.secrecy, a.name.start = classify(word+" "+name), before-len(word)
 		}
 	}
+	if cmdline.In(name, "code appid") && a.name.start > 0 && strings.IndexByte("?&", line[a.name.start-1]) >= 0 {
+		a.secrecy = faint
+	}
 	if a.secrecy == ordinary {
 		return a, false
+	}
+	if name == "pass" && (line[at] == '=' || isQuote(line[end]) || a.startsLine()) { // elsewhere it is English
+		a.secrecy = certain
 	}
 	// A colon with no space after it is a path in grep's output, an image's tag or a scope, outside JSON.
 	glued := line[at] == ':' && a.op.end == at+1 && at+1 < len(line) && isInk(line[at+1]) && end == at
 	inPath := a.name.start > 0 && line[a.name.start-1] == '/' && line[at] == ':'
+	if inPath && a.name.start > 1 && line[a.name.start-2] == ' ' && a.secrecy == certain { // a switch on Windows
+		return a, true
+	}
 	braced := strings.HasSuffix(line[:a.name.start], "${") // a default value is a secret; an error message is not
 	switch {
-	case inPath || name == "PASS" && line[at] == ':' || line[at] == ':' && isPath(name):
+	case inPath || name == "secret" && strings.Contains(line[max(0, at-80):at], ":secretsmanager:") || name == "PASS" && line[at] == ':' || line[at] == ':' && isPath(name):
 		return a, false
 	case braced && strings.HasPrefix(line[at:], ":-"):
 		a.op.end++
@@ -97,6 +108,9 @@ func (a assignment) values(above, below string) []span {
 	spacedBefore := a.op.start > 0 && isBlank(line[a.op.start-1])
 	if start == len(line) || start > a.op.end && line[a.op.start] == '=' && a.op.end-a.op.start == 1 && !spacedBefore && !a.startsLine() {
 		return nil
+	}
+	if next := skip(line, start+1, isBlank); line[start] == '[' && next < len(line) && isQuote(line[next]) {
+		return a.items(start)
 	}
 	value, quoted := quotedValue(line, start)
 	if !quoted {
@@ -175,7 +189,7 @@ func quotedValue(line string, start int) (span, bool) {
 		}
 		return span{start + 1, len(line)}, true
 	}
-	if start > 0 && isBlank(line[start-1]) && len(rest) > 1 && strings.IndexByte(" ),", rest[1]) >= 0 {
+	if start > 0 && len(rest) > 2 && (isBlank(line[start-1]) && strings.IndexByte(" ),", rest[1]) >= 0 || rest[1:3] == "; ") {
 		return span{start, start}, true // read -p "Password: " reply "…"
 	}
 	// In the shell 'it'\''s' is one word, and in YAML 'it''s' is.
@@ -304,15 +318,4 @@ func cookies(line string, header span, firstOnly bool) []span {
 		}
 	}
 	return found
-}
-
-func indent(line string) int { return skip(line, 0, isBlank) }
-
-// indentedBlock masks the lines below line i that are indented further than it.
-func indentedBlock(s *scan, i int) {
-	for j := i + 1; j < len(s.lines) && indent(s.line(j)) > indent(s.line(i)); j++ {
-		if text := strings.TrimSpace(s.line(j)); !harmless(text) && !strings.HasPrefix(text, "-----") {
-			s.add(s.lines[j].start+indent(s.line(j)), s.lines[j].end)
-		}
-	}
 }

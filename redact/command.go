@@ -8,7 +8,8 @@ import (
 )
 
 // Command redacts a command line and its output together, so that a secret
-// given on the line is also masked where the output repeats it.
+// given on the line is also masked where the output repeats it. A secret that the
+// line assigns is kept as by [Redactor.Variable]. The shell's aliases are seen through.
 //
 // The output is withheld altogether if the line runs a program whose purpose is
 // to print secrets, or expands a secret-looking variable whose value is not known.

@@ -102,6 +102,6 @@ func secretFile(file string) bool {
 	if name == "passwd" || strings.Contains(file, " ") || cmdline.In(extension, "go py js ts tsx rb rs c h java php sh md html log pub") {
 		return false
 	}
-	return extension == "key" || name == "userlist.txt" || strings.Contains(file, "/secrets/") ||
+	return extension == "key" || classify(name) == certain && extension == strings.TrimPrefix(name, ".") || name == "userlist.txt" || strings.Contains(file, "/secrets/") ||
 		slices.ContainsFunc(nameWords(name), func(word string) bool { return secretWord(word) || cmdline.In(word, "secrets passwords") })
 }

@@ -19,7 +19,7 @@ const (
 
 // Variable tells the redactor of one of the shell's variables. If its name or
 // its value looks secret, the value is masked from then on wherever it appears.
-// The last 1,000 values are kept.
+// The last 1,000 values of 6 bytes to 8 KB are kept.
 func (r *Redactor) Variable(name, value string) {
 	if r.names == nil {
 		r.names = map[string]bool{}
@@ -29,13 +29,16 @@ func (r *Redactor) Variable(name, value string) {
 		return
 	}
 	secrecy := classify(name)
+	secret := secrecy.holds(value)
 	if secrecy != ordinary {
-		r.names[name] = true
+		r.names[name] = !secret || len(strings.TrimSpace(value)) >= minValue && len(value) <= maxToken
 	}
-	if _, address, isURL := strings.Cut(value, "://"); isURL {
+	_, address, isURL := strings.Cut(value, "://")
+	if isURL {
 		password := userSecret(address)
 		r.learn(address[password.start:password.end])
-	} else if secrecy.holds(value) {
+	}
+	if secret && (!isURL || secrecy == certain) {
 		for line := range strings.Lines(value) {
 			if line = strings.TrimSpace(line); !strings.HasPrefix(line, "-----") {
 				r.learn(line)

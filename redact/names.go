@@ -31,7 +31,7 @@ const (
 		mnemonic storepass keypass requirepass masterauth passwort contrasena`
 	secretWords = `pwd pw psk pat totp authorization cookie`
 	likelyWords = `pass auth credential credentials creds cred secrets passwords bearer jwt otp pin salt pepper sas hmac community`
-	faintWords  = `key keys session sessionid sessid jsessionid phpsessid sid signature sig seed license dsn webhook code`
+	faintWords  = `key keys tokens session sessionid sessid jsessionid phpsessid sid signature sig seed license dsn webhook code login encrypt`
 	// What makes a key a secret one.
 	secretKeys = `api secret private priv access auth encryption encrypt decryption crypt master license licence app application client
 		account shared preshared session subscription admin service deploy write ingest integration consumer hmac jwt aes unseal
@@ -39,7 +39,7 @@ const (
 	// What makes a key, token or code an ordinary one.
 	ordinaryKinds = `public pub publishable foreign sort cache partition idempotency host gpg pgp ssh hot s3 object routing row group lookup
 		recv receive send delete list sign local default page next continuation sync eos bos pad unk sep cls mask start end stop max min num per last first unexpected cancel cancellation
-		exit status error country zip source color`
+		exit status error country zip source color socket`
 	// Last words that make a name be about a secret.
 	aboutWords = `file path dir name names length len size type url uri endpoint id ids ttl expiry expires expiration timeout lifetime
 		count limit policy stdin fd env command cmd helper provider method mode enabled required prompt header field ref arn version sock
@@ -48,13 +48,15 @@ const (
 	// First words that make a name a switch.
 	switchWords = `no ask with without show print prompt skip use using reset generate disable enable allow has is need needs permit
 		hide save forgot change rotate get check verify validate existing`
+	// Variables by which terminals and prompts tell their windows apart.
+	terminalIDs = `TERM_SESSION_ID ITERM_SESSION_ID WT_SESSION STARSHIP_SESSION_KEY ATUIN_SESSION SHELL_SESSION_ID POSH_SESSION_ID`
 	// Last words that say only how a secret is written.
 	formWords = `value val b64 base64 hex plain plaintext raw data string str base hash hashed encrypted confirmation`
 )
 
 // classify says how secret a variable, key, header or flag is by its name.
 func classify(name string) secrecy {
-	if len(name) > 128 {
+	if len(name) > 128 || cmdline.In(name, terminalIDs) {
 		return ordinary
 	}
 	words := nameWords(name)
@@ -69,11 +71,11 @@ func classify(name string) secrecy {
 		before = words[len(words)-2]
 	}
 	switch {
-	case last == "content" && before == "key": // a wireless network's, as netsh prints it
+	case last == "content" && before == "key", last == "auth" && before == "rediscli": // the first is a wireless network's, as netsh prints it
 		return certain
 	case last == "id" && (before == "secret" || before == "session"):
 		return faint
-	case cmdline.In(last, aboutWords) || cmdline.In(before, ordinaryKinds) && cmdline.In(last, "key keys token code"):
+	case cmdline.In(last, aboutWords) || cmdline.In(before, ordinaryKinds) && cmdline.In(last, "key keys token tokens code"):
 		return ordinary
 	case secretWord(last), last == "key" && cmdline.In(before, secretKeys), last == "pass" && before != "",
 		last == "phrase" && cmdline.In(before, "seed recovery pass secret"):
@@ -82,7 +84,7 @@ func classify(name string) secrecy {
 		return likely
 	case last == "code" && !cmdline.In(before, "auth authorization access device"):
 		return ordinary
-	case cmdline.In(last, faintWords) || slices.Contains(words, "key") && !slices.Contains(words, "public"):
+	case cmdline.In(last, faintWords) || slices.Contains(words, "key") && !slices.Contains(words, "public") || words[0] == "op" && slices.Contains(words, "session"):
 		return faint
 	}
 	return ordinary
@@ -97,8 +99,12 @@ func secretWord(word string) bool {
 			return true
 		}
 	}
-	stem, glued := strings.CutSuffix(word, "pass")
-	return cmdline.In(word, secretWords) || glued && cmdline.In(stem, "db pg root admin user smtp mail ftp ssh mysql sql bind")
+	for _, ending := range [...]string{"pass", "pwd", "pw"} {
+		if stem, glued := strings.CutSuffix(word, ending); glued && cmdline.In(stem, "db pg root admin user smtp mail ftp ssh mysql sql bind ldap proxy redis vnc wifi my") {
+			return true
+		}
+	}
+	return cmdline.In(word, secretWords)
 }
 
 // nameWords splits snake_case, kebab-case, dotted and camelCase names into lower-case words.

@@ -31,10 +31,15 @@ var phrases = sync.OnceValue(func() []phrase {
 		newPhrase("identified", certain, `\bIDENTIFIED BY ([^\s"'\\;]+)(?:;|$| [A-Z])`),
 		newPhrase("password", certain, `(?:(?i:\b(?:user|role|login|with|encrypted|set)\b.*\bpassword)|\bPASSWORD)(?:\s+|\s*\(\s*)(?:\\?''?)??`+inQuotes),
 		newPhrase("password for", certain, `(?i)\bset password for \S+\s*=\s*`+inQuotes),
+		newPhrase("password|pragma", certain, `(?i)(?:\bpassword ?= ?(?:md5|sha[12]|crypt|password)\(|\bpragma (?:re)?key ?= ?)`+inQuotes),
 		// .netrc and .pgpass
-		newPhrase("password", certain, `\b(?:machine|login) +\S+ +password +`+anyValue),
+		newPhrase("password", certain, `\b(?:machine|login|login +\S+ +account) +\S+ +password +`+anyValue),
 		newPhrase(":", certain, lineStart+`[\w.*/-]*[a-z*.][\w.*/-]*:(?:\d{4,5}|\*):[a-zA-Z_*][\w*-]*:[a-zA-Z_*][\w*.@-]*:([^\s:]\S*)$`),
+		// Postfix's sasl_passwd.
+		newPhrase("]:", certain, lineStart+`\[[\w.-]+\]:\d+\s+[^\s:]+:(\S+)$`),
 		// Password hashes.
+		newPhrase(":::", certain, `:\d+:([0-9a-fA-F]{32}:[0-9a-fA-F]{32}):::`),
+		newPhrase("*", certain, `(?:^|[\s|'"])(\*[0-9A-F]{40})(?:$|[\s|'"])`),
 		newPhrase("$", certain, `(\$(?:[1567]|2[abxy]?|g?y|apr1|argon2(?:id|i|d)|scrypt|pbkdf2[\w-]*|sha1|[PH])\$[\w./+=,$-]{16,})`),
 		newPhrase("sha", certain, `((?:\{S?SHA\d*\}|\bpbkdf2_sha\d+\$|\bSCRAM-SHA-256\$)[\w./+=$:]{20,})`),
 		// Config files that put only a space between name and value.
@@ -44,6 +49,12 @@ var phrases = sync.OnceValue(func() []phrase {
 		newPhrase("psk ", certain, `: PSK `+inQuotes),
 		// FTP, POP, IMAP and SMTP.
 		newPhrase("pass |login |auth ", certain, `^(?:\S*[>:] ?)?(?:PASS|\w+ LOGIN \S+|AUTH (?:PLAIN|LOGIN|XOAUTH2)) ([^\s./]+)$`),
+		// Redis, and expect.
+		newPhrase("auth ", certain, `:\d+(?:\[\d+\])?> (?i:auth) (?:\S+ )?`+anyValue+`$`),
+		newPhrase("setuser", certain, `(?i)\bacl setuser .*?[ '"]>([^\s'"]+)`),
+		newPhrase("assword", certain, `assword.{0,12}\bsend +(?:-- +)?\\?"([^"\\]+)\\+[rn]`),
+		// A change in a plan.
+		newPhrase(`" -> "`, certain, `(?i)(?:password|secret|token)"? += "[^"]*" -> "([^"]+)"`),
 		// Headers, wherever they are quoted.
 		newPhrase("bearer ", likely, `\b[Bb]earer +([\w.~+/=-]{12,})`),
 		// Messages and prompts.
@@ -53,7 +64,12 @@ var phrases = sync.OnceValue(func() []phrase {
 		newPhrase("password", likely, `(?i)\b(?:with|using|and|temporary|generated|initial) password +`+anyValue),
 		newPhrase("token|key|secret", faint, `(?i)\b(?:token|secret|(?:api|access|secret|license|unseal|recovery) key)\b(?: \d+| is| provided| was)?:? +["'(]?([\w+/=.-]{15,}[\w+/=-])`),
 		// Function calls and MySQL's and Go's addresses.
-		newPhrase("login(|auth", certain, `(?:\.login|\bauth ?= ?|BasicAuth)\(\s*(?:'[^']*'|"[^"]*"),\s*`+inQuotes),
+		newPhrase("login(|auth", certain, `(?:\.login|\.auth|\bauth ?= ?|BasicAuth)\(\s*(?:'[^']*'|"[^"]*"),\s*`+inQuotes),
+		newPhrase("getconnection(", certain, `getConnection\(.+, *(?:\w+|"[^"]*"), *"([^"]+)"\)`),
+		// An address without its scheme. With neither a port nor a path it may be a label and an e-mail address.
+		newPhrase("@", certain, `(?:^|[\s="'])[a-zA-Z][\w.-]*:([^\s:/"']+)@(?:[a-zA-Z][\w.-]*:\d{2,5}\b|[a-zA-Z][\w-]*\.[\w.-]+/|\d+\.\d+\.\d+\.\d+)`),
+		// A cookie jar.
+		newPhrase("\ttrue\t|\tfalse\t", likely, `\t(?:TRUE|FALSE)\t\d+\t\S+\t(\S{12,})$`),
 		newPhrase("@tcp(|@unix(", certain, `\w:(\S+)@(?:tcp|unix)\(`),
 		newPhrase("jdbc:oracle", certain, `jdbc:oracle:\w+:\w+/(\S+)@`),
 	}

@@ -11,6 +11,7 @@ import (
 func programRule(name string, c command) {
 	switch name {
 	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlshow", "mysqlpump", "mysqlsh", "mysqlbinlog",
+		"mysqlslap", "mysql_upgrade", "mysql_secure_installation", "mariadb-check", "mariadb-import", "mariabackup", "xtrabackup",
 		"mariadb", "mariadb-dump", "mariadb-admin", "7z", "7za", "7zz", "rar", "unrar":
 		// A separate word after -p is the database or the archive.
 		for i, word := range c.words {
@@ -33,7 +34,7 @@ func programRule(name string, c command) {
 		}
 	case "redis-cli", "valkey-cli", "keydb-cli", "redis-benchmark":
 		c.maskFlag("-a", certain)
-		if at := c.index("AUTH auth"); at >= 0 {
+		if at := c.index("AUTH auth"); at >= 0 && at < len(c.words)-1 {
 			c.mask(len(c.words)-1, "", certain)
 		}
 	case "snmpwalk", "snmpget", "snmpset", "snmpbulkwalk", "snmptrap":
@@ -60,7 +61,7 @@ func programRule(name string, c command) {
 			c.mask(operands[len(operands)-1], "", certain)
 		}
 	case "curl":
-		c.maskPair("-u -U -su -sSu -fsu -ku -sku", ":")
+		c.maskPair("-u -U -E --cert --proxy-cert", ":")
 		if at := c.index("-b --cookie"); at >= 0 && at+1 < len(c.words) {
 			word := c.words[at+1]
 			inside, _ := quotedValue(c.scan.text, c.offset+word.Start)
@@ -80,6 +81,9 @@ func programRule(name string, c command) {
 	case "net":
 		c.maskPair("-U", "%")
 		c.maskAfter("user", 2, true)
+		if last := len(c.words) - 1; c.text(1) == "use" && strings.HasPrefix(c.text(last-1), "/user:") {
+			c.mask(last, "", certain)
+		}
 	case "sqlplus", "expdp", "impdp", "rman", "sqlldr":
 		for _, i := range c.operands() {
 			if user, rest, found := strings.Cut(c.raw(i), "/"); found && all(user, isWord) {
@@ -122,6 +126,45 @@ func programRule(name string, c command) {
 		c.maskAfter("login", 1, true)
 	case "rclone":
 		c.maskAfter("obscure", 1, true)
+		c.maskAfter("pass", 1, c.text(1) == "config")
+	case "cf":
+		c.maskAfter("auth", 2, true)
+	case "pulumi":
+		if operands := c.operands(); c.has("--secret") && len(operands) == 4 {
+			c.mask(operands[3], "", certain)
+		}
+	case "signtool":
+		c.maskFlags("/p")
+	case "pdftk":
+		c.maskFlags("input_pw owner_pw user_pw")
+	case "pdftotext", "pdfinfo", "pdftoppm", "pdfimages":
+		c.maskFlags("-upw -opw")
+	case "sendemail", "sendEmail":
+		c.maskFlags("-xp")
+	case "grafana-cli", "grafana", "neo4j-admin":
+		c.maskFlags("reset-admin-password set-initial-password")
+	case "ansible-vault":
+		c.maskFlags("encrypt_string")
+	case "mkpasswd":
+		if last := len(c.words) - 1; last > 0 && !cmdline.In(c.text(last-1), "-m -S -R -l --method") {
+			c.mask(last, "", likely)
+			c.maskAfter("-m", 2, true)
+		}
+	case "codecov", "nuget":
+		c.maskFlag("-t", faint)
+		c.maskFlag("-k", faint)
+	case "poetry", "composer":
+		for i := range c.words {
+			if kind, _, _ := strings.Cut(c.text(i), "."); kind == "http-basic" {
+				c.mask(i+2, "", certain)
+			} else if cmdline.In(kind, "github-oauth gitlab-oauth") {
+				c.mask(i+1, "", certain)
+			}
+		}
+	case "bundle":
+		if last := len(c.words) - 1; c.text(1) == "config" && strings.Count(c.text(last), ":") == 1 && strings.Contains(c.text(last-1), ".") && !strings.Contains(c.text(last), "/") {
+			c.mask(last, ":", certain)
+		}
 	case "ConvertTo-SecureString":
 		if operands := c.operands(); len(operands) > 0 {
 			c.mask(operands[0], "", certain)

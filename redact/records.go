@@ -4,15 +4,21 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"possessed/internal/cmdline"
 )
 
-type recordPatterns struct{ element, attributes, pair, row, name, value, entry *regexp.Regexp }
+type recordPatterns struct{ element, attributes, pair, declared, set, row, name, value, entry, sealed, insert *regexp.Regexp }
 
 var records = sync.OnceValue(func() recordPatterns {
 	return recordPatterns{
 		element:    regexp.MustCompile(`<([\w:.-]+)(?: [^<>]*?(?:name|key)="([^"]+)"[^<>]*| [^<>]*)?>(?:<!\[CDATA\[)?([^<]+?)(?:\]\]>)?</`),
 		attributes: regexp.MustCompile(`(?i)\b(?:name|key)"?\s*[=:]\s*"([^"]+)",?\s*"?\w*value"?\s*[=:]\s*"([^"]+)"`),
 		pair:       regexp.MustCompile(`\(\s*["']([\w.-]+)["']\s*,\s*(?:'([^']+)'|"([^"]+)")\s*[,)]`),
+		declared:   regexp.MustCompile(`\b(\w+)(?:: ?| )&?(?:[Ss]tring|str|'static str|bytes|Final|SecretStr)\?? ?= ?(?:'([^']+)'|"([^"]+)")`),
+		set:        regexp.MustCompile(`(?:^\s*|#define +|\{ *|\(setq +)([A-Za-z]+[_-][\w-]+|[a-z]+[A-Z]\w+) +(?:'([^']+)'|"([^"]+)")\s*(?:$|[;)}]|//)`),
+		insert:     regexp.MustCompile(`(?i)\binsert into \S+ ?\(([^()]+)\) values ?\((.+)\)`),
+		sealed:     regexp.MustCompile(`"(Value|d|p|q|dp|dq|qi|k)": ?"([^"]+)"`),
 		row:        regexp.MustCompile(`(?:\bENV +([\w.-]+) +|^[|│\s]*([\w.-]+)(?:\s*[|│]\s*|\t+| {2,}))([^\s=:|│]\S*)[|│\s]*$`),
 		name:       regexp.MustCompile(`(?i)(?:(?:\b|key)(?:name|key)"?: *"?([\w./-]+)"?,?|<key>([\w.-]+)</key>)\s*$`),
 		value:      regexp.MustCompile(`(?i)(?:\b\w*value"?: *(?:"([^"]+)"|'([^']+)'|(\S.*?))|<string>([^<]+)</string>),?\s*$`),
@@ -21,11 +27,15 @@ var records = sync.OnceValue(func() recordPatterns {
 })
 
 // findRecords finds secrets whose name is a separate field: in XML, in tables,
-// in lists of names and values, and in a Kubernetes Secret.
+// in declarations, in lists of names and values, and in a Kubernetes Secret.
 func findRecords(s *scan) {
-	secretKind := strings.Contains(s.text, "kind: Secret") || strings.Contains(s.text, `"Secret"`)
+	secretKind := strings.Contains(s.text, "kind: Secret") || strings.Contains(s.text, `"Secret"`) || strings.Contains(s.text, `"stringData"`)
+	parameter, webKey := strings.Contains(s.text, `"SecureString"`), strings.Contains(s.text, `"kty"`)
 	for i := range s.lines {
 		line := s.line(i)
+		if parameter || webKey {
+			sealedFields(s, i, parameter, webKey)
+		}
 		if secretKind {
 			secretData(s, i)
 		}
@@ -33,7 +43,8 @@ func findRecords(s *scan) {
 			continue
 		}
 		r := records()
-		for _, pattern := range []*regexp.Regexp{r.element, r.attributes, r.pair, r.row} {
+		inserted(s, i)
+		for _, pattern := range []*regexp.Regexp{r.element, r.attributes, r.pair, r.declared, r.set, r.row} {
 			for _, match := range pattern.FindAllStringSubmatchIndex(line, -1) {
 				value, secrecy := lastGroup(match), ordinary
 				for g := 2; match[g] != value.start; g += 2 {
@@ -56,6 +67,36 @@ func findRecords(s *scan) {
 	}
 }
 
+// inserted masks the values that an INSERT gives to secret columns.
+func inserted(s *scan, i int) {
+	line := s.line(i)
+	match := records().insert.FindStringSubmatchIndex(line)
+	if match == nil {
+		return
+	}
+	at := match[4]
+	for column := range strings.SplitSeq(line[match[2]:match[3]], ",") {
+		if at = skip(line, at, func(b byte) bool { return b != ',' && b != '\'' }); at < len(line) && line[at] == '\'' {
+			end := cmdline.ClosingQuote(line, at)
+			maskIn(s, i, span{at + 1, end}, classify(column))
+			at = skip(line, max(at, end), func(b byte) bool { return b != ',' })
+		}
+		at++
+	}
+}
+
+// sealedFields masks the value of one of AWS's secure parameters, and the private parts of a JSON web key.
+func sealedFields(s *scan, i int, parameter, webKey bool) {
+	line := s.line(i)
+	for _, match := range records().sealed.FindAllStringSubmatchIndex(line, -1) {
+		if name := line[match[2]:match[3]]; name == "Value" && parameter && strings.Contains(s.line(i-1)+line+s.line(i+1), `"SecureString"`) {
+			maskIn(s, i, lastGroup(match), certain)
+		} else if name != "Value" && webKey && match[5]-match[4] >= 20 {
+			maskIn(s, i, lastGroup(match), likely)
+		}
+	}
+}
+
 func maskIn(s *scan, i int, value span, secrecy secrecy) {
 	if value.start < value.end && secrecy.holds(s.line(i)[value.start:value.end]) {
 		s.add(s.lines[i].start+value.start, s.lines[i].start+value.end)
@@ -66,7 +107,7 @@ func maskIn(s *scan, i int, value span, secrecy secrecy) {
 func secretData(s *scan, i int) {
 	line := s.line(i)
 	for _, opening := range []string{`"data":{`, `"stringData":{`} {
-		if _, rest, found := strings.Cut(line, opening); found && strings.Contains(line, `"kind":"Secret"`) {
+		if _, rest, found := strings.Cut(line, opening); found && (opening != `"data":{` || strings.Contains(line, `"kind":"Secret"`)) {
 			data, _, _ := strings.Cut(rest, "}")
 			for _, match := range records().entry.FindAllStringSubmatchIndex(data, -1) {
 				value, offset := lastGroup(match), len(line)-len(rest)

@@ -18,7 +18,7 @@ const Mask = "[REDACTED]"
 // maxPasses bounds the repeats after which redacting again changes nothing.
 const maxPasses = 8
 
-// Text is text that has been through a [Redactor]. Only this package makes one.
+// Text is text that has been through a [Redactor]. Only this package makes one. The zero value is empty.
 type Text struct{ text string }
 
 // String returns the text.
@@ -28,7 +28,7 @@ func (t Text) String() string { return t.text }
 // it. The zero value is ready to use. It is not safe for concurrent use.
 type Redactor struct {
 	values   []string
-	names    map[string]bool // of the variables that have been seen
+	names    map[string]bool // of the secret-looking variables seen: true if printing one gives nothing away
 	patterns []pattern
 }
 
@@ -65,7 +65,8 @@ func newScan(text string) *scan {
 	return s
 }
 
-// Text redacts s. If one of the user's patterns cannot be applied, the result is just [Mask].
+// Text redacts s, which keeps its number of lines. What counts as a secret may widen between releases.
+// If one of the user's patterns cannot be applied, the result is just [Mask].
 func (r *Redactor) Text(s string) Text {
 	redacted, err := r.after("", s, "")
 	if err != nil {

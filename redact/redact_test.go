@@ -88,11 +88,12 @@ func TestVariables(t *testing.T) {
 	var r Redactor
 	for name, value := range map[string]string{
 		"SHOP_TOKEN": "quiet-orchard", "DATABASE_URL": "pg://a:walnut9@db/x", "SHORT_SECRET": "ab", "EDITOR": "orchard-edit", "TOKEN_FILE": "/run/token",
+		"PING_SECRET": "https://a.example/plum",
 	} {
 		r.Variable(name, value)
 	}
-	got := r.Text("quiet-\x1b[1morch\nard, walnut9, ab, orchard-edit, /run/token").String()
-	if want := Mask + "\x1b[1m\n" + Mask + ", " + Mask + ", ab, orchard-edit, /run/token"; got != want {
+	got := r.Text("quiet-\x1b[1morch\nard, walnut9, ab, orchard-edit, /run/token, https://a.example/plum").String()
+	if want := Mask + "\x1b[1m\n" + Mask + ", " + Mask + ", ab, orchard-edit, /run/token, " + Mask; got != want {
 		t.Errorf("got %q", got)
 	}
 }
@@ -119,6 +120,7 @@ func TestPatterns(t *testing.T) {
 func TestCommand(t *testing.T) {
 	var r Redactor
 	r.Variable("KNOWN_TOKEN", "quiet-orchard")
+	r.Variable("SHORT_PASSWORD", "plum")
 	for line, want := range map[string]string{
 		"ls":                                  "walnut9",
 		"echo pass show":                      "walnut9",
@@ -131,6 +133,7 @@ func TestCommand(t *testing.T) {
 		"pw mail":                             "",
 		"kubectl get secret db -ojson":        "",
 		"cat ~/.vault-token":                  "",
+		"echo $SHORT_PASSWORD":                "",
 		"echo $UNEXPORTED_TOKEN":              "",
 		"read KNOWN_TOKEN; echo $KNOWN_TOKEN": "",
 	} {

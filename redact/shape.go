@@ -104,12 +104,18 @@ func harmless(value string) bool {
 		return true
 	case len(value) >= 10 && value[4] == '-' && value[7] == '-' && all(value[:4]+value[5:7]+value[8:10], isDigit): // a date
 		return true
-	case strings.Trim(lower, "x*•.-_") == "" || all(value, isDigit) && len(value) < 4:
+	case version(value) || strings.Trim(lower, "x*•.-_") == "" || all(value, isDigit) && len(value) < 4:
 		return true
 	}
 	// "secret" and "password" are status words, and also the commonest passwords.
 	status := cmdline.In(lower, statusWords) && lower != "secret" && lower != "password"
 	return status || reference(value) || placeholder(value) || isPath(value)
+}
+
+// version recognises what follows a package with a name such as jsonwebtoken.
+func version(value string) bool {
+	parts := strings.SplitN(strings.TrimLeft(value, "^~<>=v"), ".", 3)
+	return len(parts) == 3 && len(value) <= 20 && all(parts[0], isDigit) && all(parts[1], isDigit) && len(parts[0]+parts[1]) <= 6 && all(parts[2], isName) && isDigit(parts[2][0])
 }
 
 func reference(value string) bool {
@@ -133,6 +139,9 @@ func placeholder(value string) bool {
 		if value[0] == pair[0] && (value[len(value)-1] == pair[1] || pair != "%%" && !strings.Contains(value, pair[1:])) {
 			return !passwordLike(value[1 : len(value)-1])
 		}
+	}
+	if stem, cut := strings.CutSuffix(value, "..."); cut && len(stem) <= 8 && !isAlnum((" " + stem)[len(stem)]) { // sk-...
+		return true
 	}
 	words := nameWords(value)
 	if len(words) == 0 || some(value, isDigit) {

@@ -24,7 +24,8 @@ const (
 )
 
 // Copy redacts src to dst as it arrives, in bounded memory. A line is written
-// once it has ended. Copy fails at a line of more than 16 MB, having written none of it.
+// once it has ended. Copy fails at a line of more than 16 MB, having written none of it,
+// and if one of the user's patterns cannot be applied. After failing it may still read from src once.
 func (r *Redactor) Copy(dst io.Writer, src io.Reader) error {
 	chunks, done := make(chan chunk), make(chan struct{})
 	defer close(done)

@@ -21,7 +21,7 @@ type vendor struct {
 var vendors = []vendor{
 	{"ghp_ gho_ ghu_ ghs_ ghr_ npm_", 36, ""},
 	{"hf_ api_org_ r8_ gsk_ pplx- xai- fw_ lin_api_ lin_oauth_ ntn_ secret_ rnd_ nfp_ sbp_ napi_ hex_", 28, ""},
-	{"dop_v1_ doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_ rubygems_ dapi pul- key- sk_ sntryu_ bkua_ cio", 30, ""},
+	{"dop_v1_ doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_ rubygems_ dapi pul- key- sk_ sntryu_ bkua_ sqp_ squ_ sqa_ cio", 30, ""},
 	{"sk_live_ sk_test_ rk_live_ rk_test_ sk_prod_", 10, ""},
 	{"github_pat_ dckr_pat_ dckr_oat_ sb_secret_ pscale_pw_ pscale_tkn_ pscale_oauth_ glsa_ lsv2_ figd_ nvapi- tvly- pcsk_ phx_ sgp_ CCIPAT_ CFPAT- HRKU-", 20, "_-"},
 	{"glpat- gldt- glrt- glptt- glcbt- gloas- glft- glsoat- glagent- GR1348941", 20, "_-."},
@@ -30,7 +30,10 @@ var vendors = []vendor{
 	{"sk-", 20, ""},
 	{"SG. ya29. hvs. hvb. hvr. dp.pt. dp.st. dp.ct. dp.sa. dt0c01. sk.eyJ sl.u. v1.0-", 24, "_-."},
 	{"whsec_ glc_ sntrys_ ops_eyJ fo1_ fm1_ fm2_ ATATT3 ATCTT3 ATBB AKCp cmVmdGtu EAAA EAAC EAAG", 28, "_-+/="},
-	{"AGE-SECRET-KEY-1", 58, ""},
+	{"waka_ pat-na1- pat-eu1-", 36, "-"},
+	{"eyJhIjoi ABSK", 100, "+/="},
+	{"APA91b", 100, "_-"},
+	{"AGE-SECRET-KEY-1 nsec1", 58, ""},
 	{"AKIA ASIA ABIA ACCA LTAI", 16, ""},
 }
 
@@ -78,7 +81,7 @@ func tokens(text string) []span {
 		rest := text[i:min(len(text), i+maxToken)]
 		n := vendorToken(rest)
 		if n == 0 && (i == 0 || !isWord(text[i-1])) {
-			n = max(signedToken(rest), botToken(rest))
+			n = max(signedToken(rest), botToken(rest), markedToken(rest), encodedKey(rest))
 			if i == 0 || text[i-1] != '/' { // names in paths end in serial numbers
 				n = max(n, labelledToken(rest))
 			}
@@ -171,6 +174,31 @@ func botToken(s string) int {
 		return end
 	}
 	return 0
+}
+
+// markedToken matches those whose mark is not at the start: Microsoft Entra's and Mailchimp's.
+func markedToken(s string) int {
+	if len(s) >= 37 && isDigit(s[3]) && s[4:6] == "Q~" {
+		if end := skip(s, 0, func(b byte) bool { return isName(b) || b == '~' }); end >= 37 {
+			return end
+		}
+	}
+	if len(s) >= 36 && s[32:35] == "-us" && isDigit(s[35]) && all(s[:32], isHex) {
+		return skip(s, 35, isDigit)
+	}
+	return 0
+}
+
+// encodedKey matches a private key's whole file in base64.
+func encodedKey(s string) int {
+	if !strings.HasPrefix(s, "LS0tLS1CRUdJTi") {
+		return 0
+	}
+	end := skip(s, 0, isBase64)
+	if !isPrivateMarker(strings.TrimLeft(string(decode(s[:min(end, 64)])), "-")) {
+		return 0
+	}
+	return end
 }
 
 const (

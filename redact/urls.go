@@ -62,7 +62,7 @@ func userSecret(rest string) span {
 	return span{colon + 1, at}
 }
 
-// webhookSecret returns the random last part of a webhook's path.
+// webhookSecret returns the random last part of a webhook's path, or of a service's that takes its key there.
 func webhookSecret(rest string) span {
 	address, _, _ := strings.Cut(rest, "?")
 	address = strings.TrimRight(address, "/.,;)>")
@@ -71,7 +71,7 @@ func webhookSecret(rest string) span {
 		return span{}
 	}
 	for _, word := range nameWords(address[:start]) {
-		if cmdline.In(word, "hook hooks webhook webhooks webhookb") {
+		if cmdline.In(word, "hook hooks webhook webhooks webhookb infura alchemy alchemyapi quiknode ifttt") {
 			if last := address[start:]; random(last) || len(last) >= 24 && all(last, isAlnum) && some(last, isUpper) {
 				return span{start, len(address)}
 			}
