@@ -42,13 +42,13 @@ var wording = sync.OnceValue(func() phrases {
 	return phrases{
 		flag: newPhrase("option|flag|switch|arg|predicate|param|primary", bad+`[ \w-]{0,24}(?:option|flag|switch|arg(?:ument)?|predicate|parameter|primary)s?\b|`+
 			`(?:option|flag|switch|argument).*(?:is unknown|not (?:defined|understood|recogni[sz]ed|supported|valid|expected)|ambiguous|n't (?:allow|expected)|takes no value|not take)`),
-		value: newPhrase("valid|accepts|unknown|unrecogni|bad|support|illegal|must|expect|should|understood|no such|undefined|unhandled|not exist|not found|not a", ``),
+		value: newPhrase("valid|ambiguous arg|malformed|accepts|unknown|unrecogni|bad|support|illegal|must|expect|should|understood|no such|undefined|unhandled|not exist|not found|not a", ``),
 		command: newPhrase("command|operation|choice|object|token|action|verb|task|phase|mode|arg",
 			bad+`[ \w-]{0,16}(?:command|operation|choice|object|token|action|verb|task|phase|mode|argument)|(?:command|object|task).*(?:unknown|not (?:found|defined|recogni))`),
 		noCommand: newPhrase("unknown command|unknown subcommand|invalid command|invalid subcommand|need an action|eusage", ``),
 		program:   newPhrase("not found|unknown command|no such file|not recognized as a name", ``),
 		absent: newPhrase("no such|unknown command|not exist|n't exist|not find|n't find|not found|did not match|enoent|not open|n't open|unable to|not in the working|no matches|"+
-			"can't cd|nonexistent|not read|n't read|not access|not stat|not a directory|failed to open|name not matched|cannot create|failure writing|no branch named", ``),
+			"can't cd|nonexistent|not read|n't read|not access|not stat|not a directory|failed to open|name not matched|cannot create|failure writing|no branch named|bad source", ``),
 		folder: newPhrase("is a directory|omitting directory|skipping directory|-r not specified", ``),
 		denied: newPhrase("permission denied|not an executable|not executable", ``),
 		usage:  newPhrase("usage|--help|invalid|unknown|unrecogni|illegal|did you mean|requires|error: option", ``),
@@ -145,7 +145,12 @@ func (c *suspect) hints() []string {
 		}
 		line, _, _ = strings.Cut(line, " # ")
 		for word := range strings.FieldsSeq(line) {
-			if word = strings.Trim(word, `'"?.,;:()[]`); word != "" && !cmdline.In(strings.ToLower(word), hintWords) && !slices.Contains(typed, word) {
+			if quoted := strings.Split(word, "'"); len(quoted) == 3 { // gcc's '-Wa,' is not -Wa
+				word = quoted[1]
+			} else {
+				word = strings.Trim(word, `'"?.,;:()[]`)
+			}
+			if word != "" && script.Bare(word) && !cmdline.In(strings.ToLower(word), hintWords) && !slices.Contains(typed, word) {
 				words = append(words, word)
 			}
 		}

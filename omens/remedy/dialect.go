@@ -53,6 +53,8 @@ cut -F -d
 awk -d -F
 join -d -t
 java -v -version
+go --verbose -v
+ps --all -A
 java -V -version
 node -V -v
 mv -r -
@@ -97,6 +99,14 @@ func otherDialect(c *suspect) *fix {
 		if last := c.Words[len(c.Words)-1]; c.saysText("too few X's") && !strings.Contains(last.Text, "X") {
 			return span(last, last, last.Raw+".XXXXXX")
 		}
+	case "rg":
+		if f := rgExclude(c); f != nil {
+			return f
+		}
+	case "cargo": // these are the test binary's
+		if last := c.Words[len(c.Words)-1]; cmdline.In(last.Text, "--nocapture --no-capture --ignored --show-output") && c.saysText("use '-- "+last.Text) {
+			return span(last, last, "-- "+last.Raw)
+		}
 	case "stat":
 		return bsdStat(c)
 	case "tail":
@@ -140,6 +150,28 @@ func swapped(c *suspect) *fix {
 		}
 	}
 	return nil
+}
+
+// rgExclude mends grep's --exclude, which to rg is a glob that starts with "!".
+func rgExclude(c *suspect) *fix {
+	at := c.refusedFlag()
+	if at < 0 {
+		return nil
+	}
+	first, last := c.Args()[at], c.Args()[at]
+	name, glob, joined := strings.Cut(first.Text, "=")
+	if !joined && at+1 < len(c.Args()) {
+		last = c.Args()[at+1]
+		glob = last.Text
+	}
+	quoted := last.Quote("!" + glob)
+	if !cmdline.In(name, "--exclude --exclude-dir --ignore-dir") || glob == "" || quoted == "" || !last.Known {
+		return nil
+	}
+	if joined {
+		return span(first, last, "--glob="+quoted)
+	}
+	return span(first, last, "--glob "+quoted)
 }
 
 // sedInPlace mends the backup ending, which BSD's sed takes as the next argument and GNU's only as part of -i.

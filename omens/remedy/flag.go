@@ -28,6 +28,9 @@ func badFlag(c *suspect) *fix {
 	if f := typographicDash(c); f != nil {
 		return f
 	}
+	if f := shortWithEquals(c); f != nil {
+		return f
+	}
 	arg := c.refusedFlag()
 	if arg < 0 {
 		return nil
@@ -41,8 +44,11 @@ func badFlag(c *suspect) *fix {
 	if len(t.bare) == 0 || len(t.bare) > 60 {
 		return nil
 	}
+	if slices.ContainsFunc(t.hints(), func(hint string) bool { return strings.HasPrefix(hint, t.name+"=") }) {
+		return nil // it is the value that was refused
+	}
 	c.refused, c.nearest = t.name, t.nearestFlags()
-	for _, rule := range []func() *fix{t.otherDashes, t.misplaced, t.subcommand, t.cluster, t.misspelt, t.flagAsValue, t.valueAsFlag, t.invented} {
+	for _, rule := range []func() *fix{t.otherDashes, t.misplaced, t.subcommand, t.cluster, t.switchedOff, t.misspelt, t.flagAsValue, t.valueAsFlag, t.invented, t.mentioned} {
 		if f := rule(); f != nil {
 			return f
 		}
@@ -61,6 +67,20 @@ func typographicDash(c *suspect) *fix {
 			return span(word, word, "--"+bare)
 		} else if c.manualFor(i).Flag("-"+name) != nil || isCluster(c.manualFor(i).Manual, name) {
 			return span(word, word, "-"+bare)
+		}
+	}
+	return nil
+}
+
+// shortWithEquals mends "head -n=5", whose value is taken to be "=5".
+func shortWithEquals(c *suspect) *fix {
+	for _, i := range c.flags() {
+		word := c.Args()[i]
+		if len(word.Raw) < 4 || word.Raw[1] == '-' || word.Raw[2] != '=' || !c.signed {
+			continue
+		}
+		if flag := c.manualFor(i).Flag(word.Raw[:2]); flag != nil && flag.Takes > manual.None && (c.saysText("'"+word.Text[2:]+"'") || c.saysText(": "+word.Text[2:]) || c.saysText("-- '='")) {
+			return span(word, word, word.Raw[:2]+word.Raw[3:])
 		}
 	}
 	return nil
@@ -160,7 +180,8 @@ func (t *typedFlag) subcommand() *fix {
 	if t.arg != t.From || t.joined || len(t.bare) < 3 && t.bare != "v" && t.bare != "V" {
 		return nil
 	}
-	if slices.Contains(t.Commands, t.bare) {
+	// One word alone may be what a usage line calls an operand.
+	if slices.Contains(t.Commands, t.bare) && slices.ContainsFunc(t.Commands, func(other string) bool { return other != t.bare }) {
 		return respell(t.word, t.bare)
 	}
 	if len(t.bare) == 1 && len(t.Args()) == 1 {
@@ -180,7 +201,7 @@ func (t *typedFlag) subcommand() *fix {
 func (t *typedFlag) cluster() *fix {
 	letters := strings.TrimRight(t.bare, "0123456789")
 	spoken := len(letters) > 3 && strings.ContainsAny(letters[1:len(letters)-1], "eo") ||
-		cmdline.In(letters, "bash dark diff dry fail find full gb half hard kb kind link list main mb mail mark path print run sum tail warn wait")
+		cmdline.In(letters, "bash dark diff dry fail find full gb half hard id kb kind link list main mb mail mark os path print run sum tail warn wait")
 	if t.joined || !strings.HasPrefix(t.name, "--") || !isCluster(t.Manual, t.bare) || spoken || len(letters) > 6 ||
 		len(letters) > 2 && t.isWord(letters) || len(letters) > 3 && len(alike.Slips(t.name, t.Names())) > 0 {
 		return nil
@@ -241,6 +262,18 @@ func (t *typedFlag) misspelt() *fix {
 		}
 	}
 	return t.rename(spelling[slips[0]])
+}
+
+// mentioned mends a slip for a flag that the manual names only in its prose.
+func (t *typedFlag) mentioned() *fix {
+	if len(t.bare) < 5 || t.isWord(t.bare) {
+		return nil
+	}
+	meant := alike.Only(alike.Slips(t.name, t.Mentions()))
+	if t.Flag(meant) != nil || alike.Distance(t.name, meant) > alike.Stray {
+		return nil
+	}
+	return t.rename(meant)
 }
 
 func (t *typedFlag) bareNames() []string {

@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -104,6 +105,8 @@ func (g gitCall) missingFlag() *fix {
 	switch {
 	case g.sub == "commit" && len(operands) > 0 && g.isFile(operands[len(operands)-1].Text) && g.saysText("'"+operands[len(operands)-1].Text+"' did not match"):
 		return g.first("git add", operands[len(operands)-1].Text)
+	case g.sub == "commit" && g.saysText(`no changes added to commit`) && !g.saysText("Untracked files") && len(rest) == 2 && rest[0].Text == "-m":
+		return respell(rest[0], "-am")
 	case len(operands) != 1:
 	case g.sub == "commit" && strings.Contains(operands[0].Text, " ") && g.saysText("did not match") && !g.Call().Has("-m --message"):
 		return span(operands[0], operands[0], "-m "+operands[0].Raw)
@@ -195,17 +198,22 @@ func (g gitCall) mendRevisions(word script.Word, text string) *fix {
 func closestRef(typed string, refs []string) string {
 	// v1.3 is no slip for v1.2.
 	near := slices.DeleteFunc(slices.Clone(refs), func(ref string) bool { return alike.Digits(ref) != alike.Digits(typed) })
-	if slips := alike.Slips(typed, near); len(slips) > 0 {
+	folder, last := path.Split(typed)
+	// A folder that both share leaves no more room for slips in the name.
+	slips := slices.DeleteFunc(alike.Slips(typed, near), func(ref string) bool {
+		own, inFolder := strings.CutPrefix(ref, folder)
+		_, slip := alike.Slip(last, own)
+		return inFolder && !slip
+	})
+	if len(slips) > 0 {
 		return alike.Only(slips)
-	}
-	folder, last := "", typed
-	if at := strings.LastIndexByte(typed, '/'); at >= 0 {
-		folder, last = typed[:at+1], typed[at+1:]
 	}
 	var found []string
 	for _, ref := range near {
 		own, inFolder := strings.CutPrefix(ref, folder)
-		if (inFolder && cmdline.In(last, "main master") && cmdline.In(own, "main master trunk") || ref == "v"+typed ||
+		refFolder, refLast := path.Split(ref)
+		shortened := len(folder) > 3 && refLast == last && strings.HasPrefix(refFolder, strings.TrimSuffix(folder, "/")) // feat/x for feature/x
+		if (inFolder && slices.Contains(alike.Kin(alike.Branches, last), own) || ref == "v"+typed || shortened ||
 			strings.HasSuffix(ref, "/"+typed) && !strings.HasPrefix(ref, "origin/")) && !slices.Contains(found, ref) {
 			found = append(found, ref)
 		}

@@ -15,7 +15,9 @@ const (
 	// vague words may be in one tool's name for a flag and not in another's.
 	vague = "show print display only all file files output out mode enable set line lines result results max num"
 	// units may trail a name, as in --tab-size.
-	units = "size count length width number type name names path level command pattern string value"
+	units = "size count length width number type name names path level command pattern string value order"
+	// denials turn the rest of a description around.
+	denials = "no not don't never without disable"
 	// common words turn up in any manual, so that finding one there proves little.
 	common = vague + " " + units + ` limit format filter list ignore skip summary header long time timeout total empty fast strict sort json
 		watch verbose progress color depth input source target key data text force check test last first`
@@ -51,7 +53,12 @@ func newCandidate(name string, flag *manual.Flag) candidate {
 		c.own = significant(name)
 	}
 	for _, text := range flag.Texts {
-		c.summaries = append(c.summaries, summary(text))
+		words := summary(text)
+		c.summaries = append(c.summaries, words)
+		// "no error if existing, make parent directories"
+		if _, rest, ok := strings.Cut(text[:min(len(text), 60)], ", "); ok && len(words) > 0 && words[0] == "no" {
+			c.summaries = append(c.summaries, summary(rest))
+		}
 	}
 	return c
 }
@@ -64,7 +71,8 @@ func (c candidate) described(word string, negative bool) float64 {
 	}
 	for _, words := range c.summaries {
 		for i, other := range words {
-			if !negative && cmdline.In(other, "no not don't never without disable") {
+			// What follows says the opposite, or, as in "include or exclude", no more this than that.
+			if !negative && cmdline.In(other, denials) || negative && other == "include" {
 				break
 			}
 			best = max(best, (0.72-0.02*float64(i))*sameness(word, other))

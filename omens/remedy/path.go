@@ -1,8 +1,6 @@
 package remedy
 
 import (
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,61 +10,14 @@ import (
 	"possessed/omens/remedy/internal/script"
 )
 
-const (
-	// maxEntries is the size of the largest folder in which names are compared.
-	maxEntries = 20000
-	// maxSearched is how many folders are searched for a file that is somewhere else.
-	maxSearched = 200
-)
-
-func entries(dir string) []string {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil
-	}
-	f, err := os.Open(dir)
-	if err != nil {
-		return nil
-	}
-	defer f.Close() //nolint:errcheck // only read
-	names, _ := f.Readdirnames(maxEntries)
-	if len(names) == maxEntries {
-		return nil
-	}
-	return names
-}
-
-func (c *suspect) mode(name string) (fs.FileMode, bool) {
-	info, err := os.Stat(c.Path(name))
-	if err != nil || name == "" {
-		return 0, false
-	}
-	return info.Mode(), true
-}
-
-func (c *suspect) exists(name string) bool {
-	_, err := os.Lstat(c.Path(name))
-	return err == nil && name != ""
-}
-
-func (c *suspect) isFile(name string) bool {
-	mode, ok := c.mode(name)
-	return ok && mode.IsRegular()
-}
-
-func (c *suspect) isFolder(name string) bool {
-	mode, ok := c.mode(name)
-	return ok && mode.IsDir()
-}
-
-func (c *suspect) isExecutable(name string) bool {
-	mode, _ := c.mode(name)
-	return mode&0o111 != 0
-}
+// maxSearched is how many folders are searched for a file that is somewhere else.
+const maxSearched = 200
 
 // A mention is a file that a command names, alone or after a flag and an equals sign.
 type mention struct {
-	word         script.Word
-	prefix, name string
+	word script.Word
+	// The word is prefix, name and suffix, as in HEAD:a.py and a.py::test.
+	prefix, name, suffix string
 	// made means that the command would create or replace it.
 	made bool
 }
@@ -119,11 +70,15 @@ func (c *suspect) missingFiles() []mention {
 			m.prefix, m.name, flag = name+"=", value, name
 		} else if word.IsFlag() {
 			continue
+		} else if name, test, ok := strings.Cut(word.Text, "::"); ok {
+			m.name, m.suffix = name, "::"+test
+		} else if revision, name, ok := strings.Cut(word.Text, ":"); ok && c.Name == "git" && c.saysText("does not exist in '"+revision) {
+			m.prefix, m.name = revision+":", name
 		}
 		copies := cmdline.In(c.Name, "cp mv ln install rsync scp") || c.Name == "git" && args[0].Text == "mv"
 		m.made = cmdline.In(c.Name, "touch mkdir tee mkfifo") || copies && i == len(args)-1 || cmdline.In(flag, "-o -O --output --out -out --outfile of") ||
 			c.Name == "tar" && i > 0 && strings.HasSuffix(flag, "f") && strings.Contains(args[0].Text, "c") && !strings.HasPrefix(args[0].Text, "--") ||
-			c.Name == "zip" && c.saysText("output file") || c.Name == "sqlite3" && c.saysText("unable to open database")
+			c.Name == "unzip" && flag == "-d" || c.Name == "zip" && c.saysText("output file") || c.Name == "sqlite3" && c.saysText("unable to open database")
 		all = append(all, m)
 	}
 	for _, word := range c.Reads {
@@ -161,7 +116,7 @@ func mistypedPath(c *suspect) *fix {
 		if strings.HasPrefix(meant, "-") {
 			meant = "./" + meant
 		}
-		return guess(m.word, m.prefix+meant+last)
+		return guess(m.word, m.prefix+meant+last+m.suffix)
 	}
 	return nil
 }
@@ -198,7 +153,10 @@ func (c *suspect) mendPath(name string) string {
 			continue
 		}
 		if strings.ContainsAny(part, "*?[") {
-			if found, _ := filepath.Glob(c.Path(strings.Join(parts, "/"))); len(found) == 0 {
+			if found, _ := filepath.Glob(c.Path(strings.Join(parts, "/"))); len(found) > 0 {
+				break
+			}
+			if parts[i], slips = c.mendPattern(dir, part), slips+1; parts[i] == "" || i < len(parts)-1 {
 				return ""
 			}
 			break
@@ -223,6 +181,20 @@ func (c *suspect) mendPath(name string) string {
 		return ""
 	}
 	return strings.Join(parts, "/")
+}
+
+// mendPattern mends the ending of a pattern such as *.cvs, by those of the files in dir.
+func (c *suspect) mendPattern(dir, pattern string) string {
+	var found []string
+	for _, entry := range entries(c.Path(dir)) {
+		_, ending := splitEnding(entry)
+		typed, ok := strings.CutPrefix(pattern, "*.")
+		near := ending != "" && (alike.Distance(typed, ending) <= alike.Swap && len(typed) > 2 || slices.Contains(alike.Kin(alike.Endings, typed), ending))
+		if ok && near && !slices.Contains(found, "*."+ending) {
+			found = append(found, "*."+ending)
+		}
+	}
+	return alike.Only(found)
 }
 
 // isSlipOfFile is stricter than alike.Slip: report-1.txt and main.c are no slips for report-2.txt and main.h.
@@ -301,20 +273,4 @@ func (c *suspect) elsewhere(name string) string {
 		}
 	}
 	return alike.Only(found)
-}
-
-func (c *suspect) subfolders(dir string) []string {
-	f, err := os.Open(c.Path(dir))
-	if err != nil {
-		return nil
-	}
-	defer f.Close() //nolint:errcheck // only read
-	all, _ := f.ReadDir(maxEntries)
-	var folders []string
-	for _, entry := range all {
-		if entry.IsDir() {
-			folders = append(folders, entry.Name())
-		}
-	}
-	return folders
 }

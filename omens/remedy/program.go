@@ -56,6 +56,9 @@ func mistypedProgram(c *suspect) *fix {
 			return respell(word, other)
 		}
 	}
+	if name == "ll" && c.runnable("ls") { // an alias on many systems
+		return span(word, word, "ls -l")
+	}
 	if cmdline.In(name, famousPrograms) {
 		return nil
 	}
@@ -89,7 +92,12 @@ func (c *suspect) likeliestProgram(typed string) string {
 		if !ok && len(typed) == 3 && typed[2:]+typed[:2] == name && cmdline.In(name, everydayPrograms) {
 			cost, ok = alike.Stray, true
 		}
-		if !ok || !c.runnable(name) || alike.Digits(typed) != "" && alike.Digits(typed) != alike.Digits(name) {
+		if !ok && len(typed) == 2 && len(name) == 3 && cmdline.In(name, everydayPrograms) && (typed == name[:2] || typed == name[:1]+name[2:]) {
+			cost, ok = alike.Stray, true
+		}
+		// A letter in front makes another program, as in gvim and zcat.
+		prefixed := ok && typed[1:] == name && typed[0] != typed[1]
+		if !ok || prefixed || !c.runnable(name) || alike.Digits(typed) != "" && alike.Digits(name) == "" {
 			continue
 		}
 		if !cmdline.In(name, everydayPrograms+" "+harm.Programs+" "+cmdline.Elevators) && c.Aliases[name] == "" {

@@ -48,11 +48,13 @@ func (c *suspect) refusedFlag() int {
 	for _, i := range c.flags() {
 		name, _, _ := strings.Cut(c.Args()[i].Text, "=")
 		long := strings.HasPrefix(name, "--")
-		if len(name) < 4 || !c.says(wording().usage) {
+		if len(name) < 4 || !c.says(wording().usage) && (long || !blamesNext(i)) {
 			continue
 		}
 		m := c.manualFor(i)
 		switch {
+		// In "-message x", -m took the rest of the word, and x was left over.
+		case !c.says(wording().usage) && (m.Flag(name[:2]) == nil || m.Flag(name[:2]).Takes != manual.Required || m.Flag("-"+name) == nil):
 		case len(m.Flags) == 0 || m.Accepts(name) || i > 0 && m.Flag(c.Args()[i-1].Text) != nil && m.Flag(c.Args()[i-1].Text).Takes == manual.Required:
 		case !long && m.Flag("-"+name) != nil:
 			return i

@@ -46,7 +46,7 @@ func Find(ctx context.Context, f Failure) Remedy {
 			continue
 		}
 		for _, rule := range []func(*suspect) *fix{
-			mistypedProgram, notExecutable, otherDialect, gitState, mistypedTarget, badValue, badFlag,
+			mistypedProgram, notExecutable, otherDialect, gitState, mistypedTarget, badUnit, badValue, badFlag,
 			mistypedSubcommand, mistypedPath, missingStep, ownHint,
 		} {
 			// A manual that was cut short could make a poor match look like the only one.

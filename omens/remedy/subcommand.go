@@ -39,7 +39,11 @@ func mistypedSubcommand(c *suspect) *fix {
 	if !refused(word) && !c.says(w.noCommand) {
 		return nil
 	}
-	if kin := alike.FirstKin(alike.Commands, word.Text, commands); kin != "" {
+	if form := otherForm(word.Text, commands); form != "" {
+		return respell(word, form)
+	}
+	// To git, something new is a branch far more often than a repository.
+	if kin := alike.FirstKin(alike.Commands, word.Text, commands); kin != "" && (c.Name != "git" || kin != "init") {
 		return respell(word, kin)
 	}
 	if flag := level.Flag("--" + word.Text); flag != nil && flag.Takes <= manual.None {

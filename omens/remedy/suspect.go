@@ -109,6 +109,9 @@ func (c *suspect) manuals() []manual.Level {
 		q.Program = "./" + q.Program
 	}
 	c.levels = c.system.Lookup(c.ctx, q)
+	if q.Strict && c.isFile(q.Program) && strings.Contains(q.Program, "/") {
+		c.levels[len(c.levels)-1].ReadSource(readHead(c.Path(q.Program), maxProjectFile))
+	}
 	for i := range c.levels {
 		if c.levels[i].From += skipped; c.levels[i].Operand >= 0 {
 			c.levels[i].Operand += skipped

@@ -2,9 +2,7 @@ package remedy
 
 import (
 	"encoding/json"
-	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,27 +19,13 @@ func mistypedTarget(c *suspect) *fix {
 		return makeTarget(c)
 	case cmdline.In(c.Name, "npm pnpm yarn bun"):
 		return packageScript(c)
+	case manual.Family(c.Name) == "python" && c.valueOf("-m", "") == "unittest":
+		return testModule(c)
 	case manual.Family(c.Name) == "python":
 		return pythonModule(c)
 	}
 	return nil
 }
-
-// readHead returns the start of a regular file, or "".
-func readHead(file string, size int64) string {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return ""
-	}
-	defer f.Close() //nolint:errcheck // only read
-	data, _ := io.ReadAll(io.LimitReader(f, size))
-	return strings.TrimPrefix(string(data), "\ufeff")
-}
-
-const maxProjectFile = 1 << 20
 
 // valueOf returns the argument after the first of some flags, or else fallback.
 func (c *suspect) valueOf(flags, fallback string) string {
@@ -98,6 +82,17 @@ func packageScript(c *suspect) *fix {
 		}
 		if missing {
 			return guess(word, alike.Only(alike.Slips(word.Text, scripts)))
+		}
+	}
+	return nil
+}
+
+// testModule mends a module that unittest was asked to run.
+func testModule(c *suspect) *fix {
+	for _, word := range c.Args() {
+		module, _, _ := strings.Cut(word.Text, ".")
+		if meant, ok := strings.CutSuffix(c.mendPath(module+".py"), ".py"); ok && c.saysText("No module named '"+module+"'") {
+			return guess(word, meant+word.Text[len(module):])
 		}
 	}
 	return nil

@@ -53,7 +53,7 @@ func (c *suspect) mendValue(flag, at int, name, value string) *fix {
 		if meant == "" {
 			meant = closestValue(part, listed)
 		}
-		if known := c.manualFor(flag).Flag(name); meant == "" && known != nil && known.Takes != manual.None && !slices.Contains(known.Choices(), part) {
+		if known := c.manualFor(flag).Flag(name); meant == "" && len(listed) < 3 && known != nil && known.Takes != manual.None && !slices.Contains(known.Choices(), part) {
 			meant = closestValue(part, known.Choices())
 		}
 		if meant == "" && len(listed) == 0 {
@@ -126,12 +126,21 @@ func closestValue(typed string, choices []string) string {
 	if kin := alike.FirstKin(alike.Values, typed, choices); kin != "" {
 		return kin
 	}
+	if form := otherForm(typed, choices); form != "" {
+		return form
+	}
 	if near := cutOrPadded(typed, choices); len(near) > 0 {
 		return alike.Only(near)
 	}
 	return alike.Only(slices.DeleteFunc(choices, func(choice string) bool {
 		return !strings.HasSuffix(choice, "-"+typed) || alike.Opposed(typed, choice)
 	}))
+}
+
+// otherForm returns the one name that is another form of the typed word, as branch is of branches, or "".
+func otherForm(typed string, names []string) string {
+	forms := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return alike.Stem(name) != alike.Stem(typed) })
+	return alike.Only(slices.Compact(forms))
 }
 
 // cutOrPadded returns the names that typed is the start of, as warn of warning, or that it starts with, as iso8601 with iso.
@@ -173,8 +182,23 @@ func (t *typedFlag) flagAsValue() *fix {
 			return respell(t.word, name)
 		}
 	}
-	if strings.HasSuffix(t.bare, "level") && len(t.value) == 1 && isNumber(t.value) && t.Flag("-9") != nil {
+	if strings.HasSuffix(t.bare, "level") && isNumber(t.value) && (len(t.value) == 1 && t.Flag("-9") != nil || t.saysText("  -# ")) {
 		return respell(t.word, "-"+t.value)
+	}
+	return nil
+}
+
+// switchedOff mends "--no-color" for "--color=never".
+func (t *typedFlag) switchedOff() *fix {
+	name, negated := strings.CutPrefix(t.name, "--no-")
+	flag := t.Flag("--" + name)
+	if !negated || t.joined || flag == nil || flag.Takes <= manual.None {
+		return nil
+	}
+	for _, value := range []string{"never", "none", "off", "no"} {
+		if slices.Contains(flag.Choices(), value) || value == "never" && strings.Contains(strings.ToLower(flag.Value), "when") {
+			return respell(t.word, "--"+name+"="+value)
+		}
 	}
 	return nil
 }
@@ -185,7 +209,8 @@ func (t *typedFlag) valueAsFlag() *fix {
 		return nil
 	}
 	if name, value, ok := strings.Cut(strings.Replace(t.bare, "-by-", "-", 1), "-"); ok { // --sort-by-time
-		if flag := t.Flag("--" + name); flag != nil && flag.Takes > manual.None && slices.Contains(flag.Choices(), value) {
+		if flag := t.Flag("--" + name); flag != nil && flag.Takes > manual.None && slices.Contains(flag.Choices(), value) &&
+			!slices.Equal(cmdline.Words(flag.Value), []string{value}) {
 			return respell(t.word, "--"+name+"="+value)
 		}
 	}

@@ -21,6 +21,7 @@ import argparse
 p = argparse.ArgumentParser()
 p.add_argument("--output-dir")
 p.add_argument("--verbose", action="store_true")
+p.add_argument("-q", "--quiet", action="store_true")
 p.add_argument("--level", choices=["debug", "warning", "error"])
 sub = p.add_subparsers(dest="command")
 sub.add_parser("migrate")

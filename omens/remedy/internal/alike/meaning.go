@@ -22,6 +22,7 @@ const (
 	Values   Kind = "values"
 	Commands Kind = "commands"
 	Programs Kind = "programs"
+	Branches Kind = "branches"
 	Endings  Kind = "endings"
 )
 

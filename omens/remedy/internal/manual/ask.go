@@ -133,6 +133,7 @@ func (s *source) read(ctx context.Context, subcommands []string, parent *Manual)
 		for _, flag := range parent.Flags {
 			m.add(flag)
 		}
+		m.texts = append(m.texts, parent.texts...)
 	}
 	return m
 }
@@ -191,6 +192,8 @@ func helpArguments(family string, subcommands []string) [][]string {
 		return [][]string{{"--help"}, {"--list"}}
 	case cmdline.In(family, "curl ps"):
 		return [][]string{{"--help", "all"}}
+	case cmdline.In(family, "gcc g++ cc"):
+		return [][]string{{"--help"}, {"--help=warnings"}}
 	case family == "rustc":
 		return [][]string{{"--help", "-v"}}
 	case family == "openssl" && top:

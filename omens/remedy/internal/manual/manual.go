@@ -116,10 +116,19 @@ func (f *Flag) Choices() []string {
 
 // Vocabulary returns every word of the manual, other than the names of flags.
 func (m *Manual) Vocabulary() []string {
+	return m.words(func(word string) bool { return word[0] != '-' })
+}
+
+// Mentions returns every word of the manual that looks like a long flag.
+func (m *Manual) Mentions() []string {
+	return m.words(func(word string) bool { return strings.HasPrefix(word, "--") })
+}
+
+func (m *Manual) words(wanted func(string) bool) []string {
 	words := map[string]bool{}
 	for _, text := range m.texts {
 		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > 'z' || !isNameByte(byte(r)) }) {
-			if word[0] != '-' {
+			if wanted(word) {
 				words[word] = true
 			}
 		}

@@ -240,3 +240,20 @@ func (m *Manual) readMentions(text string) {
 		}
 	}
 }
+
+// ReadSource adds the long names that a script declares for its short flags, since argparse's usage leaves those out.
+func (m *Manual) ReadSource(source string) {
+	for _, call := range strings.Split(source, "add_argument(")[1:] {
+		var names []string
+		for arg := range strings.SplitSeq(call[:min(len(call), 200)], ",") {
+			name, rest := flagAt(strings.TrimLeft(arg, " \t\r\n\"'"))
+			if name == nil || !startsWithAny(rest, `"`, "'") {
+				break
+			}
+			names = append(names, name[0])
+		}
+		if len(names) > 1 && m.Flag(names[0]) != nil {
+			m.add(&Flag{Names: names})
+		}
+	}
+}
