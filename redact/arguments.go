@@ -136,6 +136,10 @@ func (c command) operands() []int {
 
 // namedFlags handles --password VALUE and its kin, for any program.
 func (c command) namedFlags() {
+	if c.has("psql pg_dump pg_restore createuser") { // their --password takes no value
+		return
+	}
+	openssl := c.has("openssl")
 	for i, word := range c.words[:len(c.words)-1] {
 		if len(word.Text) < 3 || word.Text[0] != '-' || !all(word.Text, isName) {
 			continue
@@ -144,9 +148,9 @@ func (c command) namedFlags() {
 		gap := c.scan.text[c.offset+word.End : c.offset+c.words[i+1].Start]
 		helpText := strings.HasPrefix(gap, "  ") || strings.Contains(gap, "\t") || cmdline.In(strings.ToLower(c.text(i+1)), proseWords+" flag option")
 		switch {
-		case s == ordinary || strings.Contains(c.text(i+1), "://") || c.has("psql pg_dump pg_restore createuser"):
+		case s == ordinary || strings.Contains(c.text(i+1), "://"):
 			continue
-		case word.Text == "-pass" && !helpText && !c.has("openssl"):
+		case word.Text == "-pass" && !helpText && !openssl:
 			s = certain
 		case helpText || cmdline.In(word.Text, "--secret -passin -passout -pass --cookie"):
 			s = min(s, likely)

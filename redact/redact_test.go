@@ -73,6 +73,7 @@ func checkStable(t rapid.TB, text string) {
 
 func TestASecondPassChangesNothing(t *testing.T) {
 	pieces := strings.Split(`password~token~Cookie~=~: ~ ~"~'~\~$~orchard9~-p~-u ~mysql ~curl ~-b ~://~@~set ~ | ~sudo -S~<<<~data:~kind: Secret~`+
+		`tokens~["~  - ~echo ~ > ~base64~login ~INSERT INTO a (password) VALUES (~)~1.2.~`+
 		"-----BEGIN PRIVATE KEY-----~ghp_~"+alphanumeric+"+/~\n~\x1b[m~"+Mask, "~")
 	seeded.Check(t, func(t *rapid.T) { checkStable(t, seeded.Text(t, pieces...)) })
 }

@@ -42,7 +42,7 @@ var wording = sync.OnceValue(func() phrases {
 	return phrases{
 		flag: newPhrase("option|flag|switch|arg|predicate|param|primary", bad+`[ \w-]{0,24}(?:option|flag|switch|arg(?:ument)?|predicate|parameter|primary)s?\b|`+
 			`(?:option|flag|switch|argument).*(?:is unknown|not (?:defined|understood|recogni[sz]ed|supported|valid|expected)|ambiguous|n't (?:allow|expected)|takes no value|not take)`),
-		value: newPhrase("valid|ambiguous arg|malformed|accepts|unknown|unrecogni|bad|support|illegal|must|expect|should|understood|no such|undefined|unhandled|not exist|not found|not a", ``),
+		value: newPhrase("valid|ambiguous arg|malformed|failed to parse|accepts|unknown|unrecogni|bad|support|illegal|must|expect|should|understood|no such|undefined|unhandled|not exist|not found|not a", ``),
 		command: newPhrase("command|operation|choice|object|token|action|verb|task|phase|mode|arg",
 			bad+`[ \w-]{0,16}(?:command|operation|choice|object|token|action|verb|task|phase|mode|argument)|(?:command|object|task).*(?:unknown|not (?:found|defined|recogni))`),
 		noCommand: newPhrase("unknown command|unknown subcommand|invalid command|invalid subcommand|need an action|eusage", ``),

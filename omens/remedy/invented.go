@@ -113,7 +113,7 @@ func (t *typedFlag) fit(flag *manual.Flag) float64 {
 		return 0.6
 	case flag.Takes == manual.None, flag.Takes == manual.Optional && !given:
 		return 1
-	case wantsNumber && !strings.ContainsAny(value, "0123456789$"), isNumber(value) && (wantsFile || has("word when style pattern glob type char")):
+	case wantsNumber && !strings.ContainsAny(value, "0123456789$"), isNumber(value) && (wantsFile || has("word when style pattern glob type char commit")):
 		return 0
 	case !given && !wantsFile && t.exists(value):
 		return 0.6

@@ -127,6 +127,8 @@ func (c candidate) likeness(typed []string, lax bool) float64 {
 	}
 	named := slices.Contains(used, true)
 	switch {
+	case named && spare == 0 && negative && !slices.ContainsFunc(c.own, cmdline.Negative): // --skip-binary is not --binary
+		return 0
 	case named && spare == 0:
 		score += 0.1
 	case named:
@@ -157,7 +159,7 @@ func (c candidate) convincing(typed []string, matched int, used []bool, spare in
 	case named:
 		return rare && spare == 1 && exact(c.own)
 	case len(c.own) > 0:
-		return rare && (exact(c.holder) || len(c.summaries) > 0 && exact(c.summaries[0][:min(1, len(c.summaries[0]))]))
+		return rare && !cmdline.In(typed[len(typed)-1], "line lines") && (exact(c.holder) || len(c.summaries) > 0 && exact(c.summaries[0][:min(1, len(c.summaries[0]))]))
 	}
 	// A flag of one letter has only its description to speak for it.
 	lead := 2

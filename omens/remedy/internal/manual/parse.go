@@ -209,7 +209,7 @@ func readValue(flag *Flag, text string) string {
 		return text
 	}
 	// In "--help display this help", the next word is no placeholder.
-	shaped := strings.IndexByte("[<{", value[0]) >= 0 || value == strings.ToUpper(value) && value[0] != '('
+	shaped := startsWithAny(value, "[", "<", "{", "'[") || value == strings.ToUpper(value) && value[0] != '('
 	if !attached && !shaped && rest != "" && !startsWithAny(rest, "  ", ", -", "]", " :", " -", " |") {
 		return text
 	}
