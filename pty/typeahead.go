@@ -24,6 +24,7 @@ const (
 type typeahead struct {
 	mu      sync.Mutex
 	current []byte
+	pasteAt int // where in current the latest paste began
 	lines   []string
 	last    string // entered
 	editor  editor
@@ -39,11 +40,16 @@ func (t *typeahead) note(keys []byte) {
 		switch key := keys[0]; key {
 		case ansi.ESC: // an arrow, a paste's bracket, or the answer to a query
 			_, _, n, _ = ansi.DecodeSequence(keys, ansi.NormalState, nil)
-		case '\r', '\n', interrupt:
-			if len(t.current) > 0 {
-				t.lines = append(t.lines[max(0, len(t.lines)-maxTypedLines+1):], string(t.current))
+			if string(keys[:n]) == ansi.BracketedPasteStart {
+				t.pasteAt = len(t.current)
 			}
-			t.last, t.current = string(t.current), t.current[:0]
+		case '\r', '\n', interrupt:
+			t.keep(t.current)
+			// The keys before a paste may not be in the line: Ctrl+L, or the q that left a pager.
+			if t.pasteAt > 0 && t.pasteAt < len(t.current) && t.current[t.pasteAt] == ' ' {
+				t.keep(t.current[t.pasteAt:])
+			}
+			t.last, t.current, t.pasteAt = string(t.current), t.current[:0], 0
 		case ansi.DEL, '\b':
 			_, size := utf8.DecodeLastRune(t.current)
 			t.current = t.current[:len(t.current)-size]
@@ -57,6 +63,12 @@ func (t *typeahead) note(keys []byte) {
 			}
 		}
 		keys = keys[max(n, 1):]
+	}
+}
+
+func (t *typeahead) keep(line []byte) {
+	if len(line) > 0 {
+		t.lines = append(t.lines[max(0, len(t.lines)-maxTypedLines+1):], string(line))
 	}
 }
 

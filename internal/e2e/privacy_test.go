@@ -60,9 +60,9 @@ ignore_folders = ['~/private']`)
 		p.wait(`typedahead$`)
 		h.write("go", "")
 		p.wait(`\nerror: typedahead\nask>$`)
-		for _, paste := range []string{" rm -f pastedalone", "true\n rm -f pastedsecond"} {
-			p.tmux("set-buffer", "--", paste)
-			p.tmux("paste-buffer", "-p")
+		for _, paste := range [][2]string{{"", " rm -f pastedalone"}, {"", "true\n rm -f pastedsecond"}, {"\x05", " rm -f pastedafterakey"}} {
+			p.typeText(paste[0])
+			p.paste(paste[1], true)
 			p.wait(`pasted\w+$`)
 			p.run("")
 		}
