@@ -73,7 +73,8 @@ func start(shell Shell, guest Guest) (_ *proxy, err error) {
 	launch.setenv("POSSESSED_TTY", p.terminal.slave.Name())
 	p.watcher = newWatcher(nonce, guest, p.terminal, p.inbox.take)
 	late := func() { _ = p.watcher.locked(func() { p.watcher.wake(false) }) }
-	if p.watcher.door, err = tenant.Open(shell.Dir, marker.Prefix(nonce), late); err != nil {
+	prefix := marker.Prefix(nonce)
+	if p.watcher.door, err = tenant.Open(shell.Dir, prefix, late, func() { p.catchUp(prefix) }); err != nil {
 		return nil, err
 	}
 	p.undo = append(p.undo, p.watcher.door.Close)

@@ -56,6 +56,7 @@ type watcher struct {
 	lag       time.Duration                // from an event to its delivery
 	reply     atomic.Pointer[screen.Reply] // the latest, until it is used
 	door      *tenant.Door                 // may be nil
+	barriers  barriers
 
 	mu     sync.Mutex
 	out    []byte
@@ -178,7 +179,9 @@ func (w *watcher) text(p []byte) {
 
 // Mark implements [marker.Sink].
 func (w *watcher) Mark(m marker.Mark) {
-	w.tellDoor(m.Kind)
+	if w.tellDoor(m.Kind); m.Kind == marker.Barrier {
+		w.reached(m.Number)
+	}
 	w.guarded(func() {
 		switch m.Kind {
 		case tenant.Start:

@@ -56,12 +56,8 @@ func askGhost(cmd *cobra.Command, args []string) error {
 	if cmd.Name() == ":model" && len(args) == 1 && (strings.TrimSpace(args[0]) == "" || args[0][0] == '-') {
 		return fmt.Errorf("%.40q is no model's name: :model alone lists them", args[0])
 	}
-	socket := os.Getenv(wire.SocketVariable)
-	if cmd.Name() == ":fix" && socket != "" {
-		socket = wire.FixSocket(socket)
-	}
 	ask := func() (wire.Answer, error) {
-		return wire.Ask(socket, wire.Question{Command: cmd.Name(), Args: args}, 10*time.Second)
+		return wire.Ask(os.Getenv(wire.SocketVariable), wire.Question{Command: cmd.Name(), Args: args}, 10*time.Second)
 	}
 	answer, err := ask()
 	if answer.Error != "" && cmd.Name() == ":model" && len(args) == 1 && canAsk(cmd) {

@@ -13,8 +13,10 @@ import (
 
 // runGhost is the child process that a haunted shell starts.
 func runGhost(args []string) int {
-	questions, err := net.FileListener(os.NewFile(3, "socket"))
-	if err != nil || len(args) != 1 {
+	socket := os.NewFile(3, "socket")
+	questions, err := net.FileListener(socket)
+	// Left open, it would be inherited by the programs that are asked for their help.
+	if err != nil || socket.Close() != nil || len(args) != 1 {
 		return 2
 	}
 	// The last memories are stored after the proxy has stopped listening.

@@ -74,8 +74,8 @@ func withAlbum(use func(album.Album, []string) error) func(*cobra.Command, []str
 			return errors.New("HOME does not name a folder, so there is no memory: set HOME or XDG_DATA_HOME")
 		}
 		// In a haunted shell the last command may not have been stored yet.
-		if socket := os.Getenv(wire.SocketVariable); socket != "" {
-			_, _ = wire.Ask(socket, wire.Question{Command: wire.Sync}, 2*time.Second)
+		if os.Getenv(wire.StartingVariable) == "" {
+			_, _ = wire.Ask(os.Getenv(wire.SocketVariable), wire.Question{Command: wire.Sync}, 6*time.Second)
 		}
 		store := &memory.Store{Path: path, SetAside: func(aside string) {
 			fmt.Fprintln(os.Stderr, "possessed: the memory was damaged, and starts again; the old file is "+plain.Line(aside))

@@ -142,14 +142,28 @@ func TestReplacingOrRemovingTheBinaryDoesNotHurtAnOpenShell(t *testing.T) {
 
 func TestAColonCommandIsAnsweredThoughTheGhostDiesUnderIt(t *testing.T) {
 	h := bashHome(t)
-	term := h.tty()
-	term.ask(":haunt")
+	term := newTTY(t).start(h.command(binary, "--haunt", "2"))
+	term.expect("ask> ")
+	term.send(":haunt 3; sleep 0.3; echo wait''ing; read; echo ask''ing; :haunt\r")
+	term.expect("waiting")
 	ghost := ghostOf(t, term.cmd.Process.Pid)
 	check(t, syscall.Kill(ghost, syscall.SIGSTOP))
-	term.send("sleep 0.3; echo ask''ing; :haunt\r")
+	term.send("\r")
 	term.expect("asking")
 	check(t, syscall.Kill(ghost, syscall.SIGKILL))
-	term.expect("haunt 1: wry")
+	if term.expect("haunt "); term.expect("\r\n") != "3: mournful" {
+		t.Error("the new ghost has gone back to the flag's level")
+	}
+}
+
+func TestTheGoodbyeIsReadyBeforeTheShellEnds(t *testing.T) {
+	p := bashHome(t).open()
+	p.whisper("true")
+	ghost := ghostOf(t, p.proxy())
+	check(t, syscall.Kill(ghost, syscall.SIGKILL))
+	waitGone(t, ghost)
+	check(t, syscall.Kill(children(t, p.proxy(), "bash")[0], syscall.SIGKILL))
+	p.wait(`(goodbye|good night|off you go|logging out, then)\. .+\nended with 137$`)
 }
 
 func TestTwentyTerminalsLoseNoMemory(t *testing.T) {

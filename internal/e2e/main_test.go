@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -84,6 +85,7 @@ func newHome(t testing.TB) *home {
 	root, err = filepath.EvalSymlinks(root)
 	check(t, err)
 	h := &home{t: t, dir: filepath.Join(root, "home"), tmp: root}
+	t.Cleanup(h.endStragglers)
 	h.env = []string{
 		"HOME=" + h.dir, "TMPDIR=" + h.tmp, "USER=keeper", "LANG=C.UTF-8", "TERM=xterm-256color", "TZ=" + zoneWhereItIs(12),
 		"PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"), "OLLAMA_HOST=" + closedPort(t),
@@ -100,6 +102,22 @@ func newHome(t testing.TB) *home {
 	h.config("")
 	h.write(stateFile, fmt.Sprintf(`{"version": 1, "greeted": %[1]q, "hinted": %[1]q}`, time.Now().Format(time.RFC3339)))
 	return h
+}
+
+// endStragglers ends the test's processes that are still there, such as a ghost that
+// is storing its last memories. They would write to the home after it has been removed.
+func (h *home) endStragglers() {
+	eventually(h.t, func() bool {
+		none := true
+		files, _ := filepath.Glob("/proc/[0-9]*/environ")
+		for _, file := range files {
+			if env, _ := os.ReadFile(file); strings.Contains("\x00"+string(env), "\x00TMPDIR="+h.tmp+"\x00") {
+				pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
+				_, none = syscall.Kill(pid, syscall.SIGKILL), false
+			}
+		}
+		return none
+	}, func() string { return "a process cannot be ended" })
 }
 
 const (

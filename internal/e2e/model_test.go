@@ -120,7 +120,6 @@ func TestTheModelIsLoadedAheadAndKept(t *testing.T) {
 func TestAModelThatFailsIsStoodInForUntilItRecovers(t *testing.T) {
 	h := bashHome(t)
 	server := h.withModel()
-	h.write(configFile, "animation = false\npatience = '2s'")
 	p := h.open()
 	for name, script := range map[string]fakeollama.Script{
 		"dying":     fakeollama.BreakOff("the cellar door is op"),
@@ -130,12 +129,16 @@ func TestAModelThatFailsIsStoodInForUntilItRecovers(t *testing.T) {
 		"copying":   fakeollama.Say("cellar is gone again. i had only just learned my way around it."),
 		"erring":    func(w http.ResponseWriter, _ *http.Request) { http.Error(w, `{"error":"cellar"}`, 500) },
 	} {
+		if h.config(""); name == "slow" {
+			h.write(configFile, "animation = false\npatience = '1s'")
+		}
 		server.SetScript(script)
 		if said := p.whisper("rm -f " + name); !strings.Contains(said, name) {
 			t.Errorf("with a model that is %s the ghost said %q", name, said)
 		}
 	}
 	p.lacks("cellar")
+	h.config("")
 	server.SetScript(fakeollama.Say(modelLine))
 	if said := p.whisper("true"); said != modelLine {
 		t.Errorf("after recovery the ghost said %q", said)

@@ -81,8 +81,12 @@ func TestAfterAnotherKeyTabIsTheShellsAndFixStillWorks(t *testing.T) {
 		p.noRemedy()
 
 		// What is typed while the command runs is in the buffer already.
-		p.enter("sleep 1; grep --cuont t words")
+		h.write("slow", "echo waiting; until [ -e go ]; do sleep 0.05; done")
+		p.enter("sh slow; grep --cuont t words")
+		p.wait(`\nwaiting$`)
 		p.typeText("cat wor")
+		p.wait(`\nwaiting\ncat wor$`)
+		h.write("go", "")
 		p.wait(`\(:fix\)\nask> cat wor$`)
 		p.keys("Tab")
 		p.wait(`\nask> cat words$`)
@@ -123,6 +127,18 @@ func TestTheRowOfAListAPipelineAndALongLine(t *testing.T) {
 		p.until("the whole remedy", func(screen string) bool {
 			return strings.HasSuffix(strings.ReplaceAll(screen, "\n", ""), strings.Replace(long, "cuont", "count", 1))
 		})
+	})
+}
+
+func TestOnlyALineThatEndsWithClearLeavesTheScreenEmpty(t *testing.T) {
+	everyShell(t, func(t *testing.T, h *home, _ string) {
+		p := h.withMistakes().open()
+		p.enter("clear && " + slip)
+		p.wait(`try: clear && ` + meant + `  \(Tab\)\n.*--cuont.*\nask>$`)
+		p.enter("rm -f lantern; clear")
+		eventually(t, func() bool { return strings.TrimRight(p.tmux("capture-pane", "-p"), "\n") == "ask>" }, p.screen)
+		p.enter(":memories lantern")
+		p.wait(`delete +rm -f lantern; clear`)
 	})
 }
 

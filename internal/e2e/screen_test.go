@@ -302,15 +302,14 @@ func TestAtLevelThreeTheNameTurnsIntoWe(t *testing.T) {
 		}[name])
 		p := h.open("--haunt", "3")
 		// The name changes at one prompt in three, half a second after the whisper.
-		var again time.Time
-		p.until("we", func(screen string) bool {
-			if time.Now().After(again) && !strings.HasSuffix(screen, "we@box ask>") {
-				p.run("true")
-				p.wait(`\n.+\n.+@box ask>$`)
-				again = time.Now().Add(700 * time.Millisecond)
+		for tries := 0; !strings.HasSuffix(p.screen(), "\n    we@box ask>"); tries++ {
+			if tries == 60 {
+				t.Fatalf("the name never changed:\n%s", p.screen())
 			}
-			return strings.HasSuffix(p.screen(), "\n    we@box ask>")
-		})
+			p.run("true")
+			p.wait(`\n.+\n.+@box ask>$`)
+			time.Sleep(800 * time.Millisecond)
+		}
 		if x := p.number("#{cursor_x}"); x != len("keeper@box ask> ") {
 			t.Errorf("the cursor is in column %d", x)
 		}

@@ -17,11 +17,12 @@ import (
 
 func TestCommandLine(t *testing.T) {
 	t.Parallel()
-	bash := need(t, "bash")
+	bash, closed := need(t, "bash"), closedPort(t)
 	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
 		env.Setenv("PATH", filepath.Dir(binary)+":"+env.Getenv("PATH"))
 		env.Setenv("HOME", env.WorkDir)
 		env.Setenv("SHELL", bash)
+		env.Setenv("OLLAMA_HOST", closed)
 		env.Setenv("BINARY", binary)
 		env.Setenv("GORACE", "atexit_sleep_ms=0 log_path="+raceLog)
 		return nil

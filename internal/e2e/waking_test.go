@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -26,9 +27,19 @@ func (p *pane) dream(flags string) *pane {
 func (p *pane) wake(pattern string) {
 	p.t.Helper()
 	p.wait(`AWAKE`)
-	time.Sleep(still)
-	p.keys("Enter")
-	p.wait(pattern)
+	woken := regexp.MustCompile(pattern)
+	p.until("waking to "+pattern, func(string) bool {
+		// The pause counts from when the proxy read the last key, which may have been late.
+		time.Sleep(still)
+		before := p.screen()
+		p.keys("Enter")
+		for limit := time.Now().Add(patience / 5); time.Now().Before(limit); time.Sleep(15 * time.Millisecond) {
+			if screen := p.screen(); screen != before && woken.MatchString(screen) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 func (p *pane) blank() {
@@ -77,8 +88,7 @@ func TestTheRealShellWaitsBehindTheDream(t *testing.T) {
 		p.keys("C-z")
 		p.enter("exit")
 		p.wait(`logout\nConnection to vibebox closed.\n AWAKE`)
-		p.enter("touch ~/leaked")
-		p.keys("Enter")
+		p.enter("touch ~/leaked\r")
 		p.wait(`Ignored`)
 		p.wake(`ask>$`)
 		p.nothingLeaked()

@@ -33,6 +33,9 @@ func (g *ghost) serve(questions net.Listener) {
 			if json.NewDecoder(io.LimitReader(conn, maxQuestion)).Decode(&q) != nil {
 				return
 			}
+			for limit := time.Now().Add(askLimit); g.heard.Load() < int64(q.After) && time.Now().Before(limit); {
+				time.Sleep(time.Millisecond)
+			}
 			answered := make(chan wire.Answer, 1)
 			g.later <- func() { answered <- g.answer(q) }
 			_ = json.NewEncoder(conn).Encode(<-answered)
@@ -45,7 +48,7 @@ func (g *ghost) answer(q wire.Question) wire.Answer {
 	var err error
 	switch {
 	case q.Command == wire.Sync:
-		g.scribe.flush(time.Second)
+		g.scribe.flush(writeLimit)
 	case q.Command == wire.LastSent:
 		lines = g.medium.sent.lines()
 	case len(q.Args) > 1:
@@ -118,6 +121,7 @@ func (g *ghost) describeVoice() []string {
 	defer cancel()
 	t := g.target()
 	current, err := t.backend.Find(ctx, t.model)
+	installed, _ := t.backend.List(ctx)
 	var lines []string
 	switch {
 	case g.settings.Haunt == 0:
@@ -133,7 +137,6 @@ func (g *ghost) describeVoice() []string {
 	default:
 		lines = g.describeModel(t, current)
 	}
-	installed, _ := t.backend.List(ctx)
 	for _, m := range installed {
 		mark, note := " ", fmt.Sprintf("%.1f GB", float64(m.Size)/1e9)
 		if m.Size == 0 {

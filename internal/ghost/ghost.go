@@ -12,6 +12,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"possessed/internal/fixes"
@@ -23,7 +24,7 @@ import (
 	"possessed/redact"
 )
 
-// A ghost belongs to the goroutine in Run. Only reply may be called from others.
+// A ghost belongs to the goroutine in Run. Only reply and heard may be used by others.
 type ghost struct {
 	dir      rundir.Dir
 	reply    func(wire.Reply)
@@ -32,7 +33,8 @@ type ghost struct {
 	redactor redact.Redactor
 	medium   *medium
 	scribe   *scribe
-	later    chan func() // work that other goroutines hand back
+	later    chan func()  // work that other goroutines hand back
+	heard    atomic.Int64 // the latest prompt's ID
 
 	prompt   wire.Prompt // the latest
 	choice   *settings.Choice
@@ -52,7 +54,7 @@ func Run(dir rundir.Dir, events io.Reader, replies io.Writer, questions net.List
 	var replying sync.Mutex
 	g := &ghost{
 		dir: dir, voice: persona.NewVoice(rand.Uint64()), random: rand.New(rand.NewPCG(rand.Uint64(), 0)),
-		medium: &medium{lock: dir.ModelLock()}, later: make(chan func(), 16), cancel: func() {}, sinceRecall: recallEvery,
+		medium: newMedium(dir.ModelLock()), later: make(chan func(), 16), cancel: func() {}, sinceRecall: recallEvery,
 		reply: func(r wire.Reply) {
 			replying.Lock()
 			defer replying.Unlock()
@@ -108,6 +110,7 @@ func (g *ghost) notice(text string) { g.reply(wire.Reply{Notice: text}) }
 
 func (g *ghost) prompted(p wire.Prompt) {
 	g.prompt = p
+	g.heard.Store(int64(p.ID))
 	if g.choice == nil {
 		g.choice = &p.Choice
 	}
@@ -148,6 +151,7 @@ func (g *ghost) configure() {
 	if mood := (&wire.Mood{Silent: g.silent(), Choice: *g.choice}); !reflect.DeepEqual(mood, g.mood) {
 		g.mood = mood
 		g.reply(wire.Reply{Mood: mood})
+		g.sendFarewell()
 	}
 }
 
@@ -160,12 +164,16 @@ func (g *ghost) stage() persona.Stage {
 	}
 }
 
-func (g *ghost) leave() {
+func (g *ghost) sendFarewell() {
 	if g.settings.Haunt > 0 {
 		stage := g.stage()
 		stage.Columns, stage.Rows = 79, 1 // the terminal may wrap it
 		g.reply(wire.Reply{Farewell: styleFor(g.env).paint(g.voice.Farewell(stage))})
 	}
+}
+
+func (g *ghost) leave() {
+	g.sendFarewell() // the level may have changed in the config
 	g.medium.rest()
 	g.scribe.finish()
 }

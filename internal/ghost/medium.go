@@ -17,7 +17,7 @@ const (
 	loadLimit = 5 * time.Minute
 	// A whisper waits for a model that began to load less than loadWait ago.
 	loadWait = 1500 * time.Millisecond
-	// lockWait covers the end of this terminal's own last request.
+	// lockWait covers the end of another terminal's request that has been cancelled.
 	lockWait = 50 * time.Millisecond
 	// The preamble is sent again once a command has run for refreshAfter. A quicker one would only wait behind it.
 	refreshAfter = 500 * time.Millisecond
@@ -52,12 +52,15 @@ type load struct {
 type medium struct {
 	lock string
 	sent carbon
+	turn chan struct{} // held during this terminal's request
 
 	mu       sync.Mutex
 	load     *load
 	outcomes []error            // of the last whispers
 	refresh  context.CancelFunc // if not nil, ends the refreshing of the cache
 }
+
+func newMedium(lock string) *medium { return &medium{lock: lock, turn: make(chan struct{}, 1)} }
 
 // warm gets the target ready for a whisper while a command runs. A model that is
 // loaded may since have been used for something else, which takes the preamble's place in its cache.
@@ -162,7 +165,7 @@ func (m *medium) whisper(ctx context.Context, t target, scene persona.Scene) (li
 }
 
 func (l *load) wait(ctx context.Context) error {
-	ctx, cancel := context.WithDeadline(ctx, l.began.Add(min(loadWait, l.target.patience)))
+	ctx, cancel := context.WithDeadline(ctx, l.began.Add(min(stretch(loadWait, l.target.patience), l.target.patience)))
 	defer cancel()
 	select {
 	case <-l.done:
@@ -183,14 +186,28 @@ func (l *load) loading() bool {
 	}
 }
 
-// claim takes the model for this terminal, unless another has it.
+// stretch lengthens a short wait for a user who has raised the patience, as on a slow machine.
+func stretch(wait, patience time.Duration) time.Duration {
+	const usual, most = 8 * time.Second, 4
+	return wait * min(max(patience/usual, 1), most)
+}
+
+// claim takes the model for this terminal, unless another has it. This terminal's
+// own last request has been cancelled by now, and is waited for.
 func (m *medium) claim(ctx context.Context) (release func(), err error) {
-	briefly, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	if release, err = lock.Wait(briefly, m.lock, lock.Exclusive); err != nil {
+	select {
+	case m.turn <- struct{}{}:
+	case <-ctx.Done():
 		return nil, errBusy
 	}
-	return release, nil
+	briefly, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	unlock, err := lock.Wait(briefly, m.lock, lock.Exclusive)
+	if err != nil {
+		<-m.turn
+		return nil, errBusy
+	}
+	return func() { unlock(); <-m.turn }, nil
 }
 
 func (m *medium) sendPreamble(ctx context.Context, t target) error {

@@ -2,6 +2,7 @@ package ghost
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -32,7 +33,7 @@ func deletion() persona.Scene {
 }
 
 func seance(t *testing.T, script fakeollama.Script) (*medium, target, *fakeollama.Server) {
-	server, m := fakeollama.Start(script), &medium{lock: t.TempDir() + "/lock"}
+	server, m := fakeollama.Start(script), newMedium(t.TempDir()+"/lock")
 	t.Cleanup(server.Close)
 	t.Cleanup(m.rest)
 	return m, target{backend: model.Ollama{Host: server.URL}, model: "other", level: persona.Wry, warmFor: time.Hour, patience: time.Minute}, server
@@ -101,5 +102,29 @@ func TestTheCacheIsRefreshedWhileACommandRuns(t *testing.T) {
 	}
 	if requests := server.Requests(); !reflect.DeepEqual(requests[0], requests[1]) {
 		t.Errorf("loaded with %v, refreshed with %v", requests[0], requests[1])
+	}
+}
+
+func TestAWhisperWaitsForThisTerminalsLastRequestAndForNoOthers(t *testing.T) {
+	m, to, _ := seance(t, fakeollama.Say(coat))
+	<-m.loaded(to).done
+	release, err := m.claim(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := newMedium(m.lock).claim(t.Context()); !errors.Is(err, errBusy) {
+		t.Errorf("another terminal got %v", err)
+	}
+	time.AfterFunc(4*lockWait, release)
+	if line, err := m.whisper(t.Context(), to, deletion()); line != coat {
+		t.Errorf("got %q, %v", line, err)
+	}
+}
+
+func TestOnlyARaisedPatienceStretchesTheShortWaits(t *testing.T) {
+	for patience, want := range map[time.Duration]time.Duration{1: 1, 8: 1, 16: 2, 300: 4} {
+		if got := stretch(time.Second, patience*time.Second); got != want*time.Second {
+			t.Errorf("with a patience of %d s, a second is %v", patience, got)
+		}
 	}
 }

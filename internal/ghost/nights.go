@@ -46,7 +46,7 @@ func (g *ghost) search(q memory.Query) []memory.Memory {
 	if g.prompt.First {
 		limit = firstLookUpLimit
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	ctx, cancel := context.WithTimeout(context.Background(), stretch(limit, g.settings.Patience))
 	defer cancel()
 	found, _ := g.store().Search(ctx, q)
 	return found

@@ -85,7 +85,7 @@ func (g *ghost) advise(a fixes.Attempt, found remedy.Remedy) advice {
 	var past fixes.Past
 	var recalled bool
 	if a.Failed && !g.settings.Wary {
-		ctx, cancel := context.WithTimeout(context.Background(), firstLookUpLimit)
+		ctx, cancel := context.WithTimeout(context.Background(), stretch(firstLookUpLimit, g.settings.Patience))
 		defer cancel()
 		past, recalled = fixes.Recall(ctx, g.store(), a, &g.redactor)
 		recalled = recalled && !g.rules().Match(past.Fix, a.Dir, a.Dir)

@@ -1,9 +1,6 @@
 package host
 
 import (
-	"encoding/json"
-	"io"
-	"net"
 	"slices"
 	"strings"
 	"syscall"
@@ -11,7 +8,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"possessed/internal/rundir"
 	"possessed/internal/wire"
 	"possessed/pty"
 )
@@ -132,32 +128,13 @@ func insert(rows *pty.Rows, r wire.Remedy) {
 	}
 }
 
-func (g *guest) listenForFix(dir rundir.Dir) {
-	listener, err := net.Listen("unix", wire.FixSocket(dir.Socket()))
-	if err != nil {
-		return
-	}
-	go func() {
-		defer func() { _ = recover() }()
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			var q wire.Question
-			_ = conn.SetDeadline(time.Now().Add(2 * fixPatience))
-			if json.NewDecoder(io.LimitReader(conn, 64<<10)).Decode(&q) == nil {
-				_ = json.NewEncoder(conn).Encode(g.answerFix(q))
-			}
-			_ = conn.Close()
-		}
-	}()
-}
-
 func (g *guest) answerFix(q wire.Question) wire.Answer {
 	if len(q.Args) > 0 {
 		return wire.Answer{Error: "takes no words: see :help"}
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	// Until its own start has been delivered, the prompt before it may not have been either.
-	for limit := time.Now().Add(fixPatience); (g.fix.waiting || !g.ran) && time.Now().Before(limit); g.mu.Lock() {
+	for limit := time.Now().Add(fixPatience); g.fix.waiting && time.Now().Before(limit); g.mu.Lock() {
 		g.mu.Unlock()
 		time.Sleep(10 * time.Millisecond)
 	}

@@ -46,9 +46,15 @@ type guest struct {
 func newGuest(dir rundir.Dir, shell string, choice settings.Choice, s settings.Settings) *guest {
 	g := &guest{shell: shell, opened: time.Now(), dumb: os.Getenv("TERM") == "dumb", told: s.Problems}
 	g.mood = wire.Mood{Silent: s.Haunt == 0, Choice: choice}
-	g.keeper = newKeeper(dir, g.receive, g.abandon)
-	g.listenForFix(dir)
+	g.keeper = newKeeper(dir, g.receive, g.abandon, g.choice)
+	g.openDesk(dir)
 	return g
+}
+
+func (g *guest) choice() settings.Choice {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.mood.Choice
 }
 
 // Room implements [pty.Guest].
@@ -65,7 +71,7 @@ func (g *guest) Room(p pty.Prompt) (lines []string, rows int) {
 	if g.fix.wanted || mayHaveFailed(p) {
 		rows = 1
 	}
-	if g.fix.wanted || g.mood.Silent || !p.First && !worthAWord(p.Command) {
+	if g.fix.wanted || g.mood.Silent || !p.First && (!worthAWord(p.Command) || endsByClearing(p.Command)) {
 		return lines, rows
 	}
 	return lines, rows + whisperRows(p.Width)
@@ -74,13 +80,39 @@ func (g *guest) Room(p pty.Prompt) (lines []string, rows int) {
 // whisperRows allows for what wrapping between words wastes of each row.
 func whisperRows(width int) int { return min((whisperCells+width-2)/(width-1), maxRows) }
 
-// worthAWord leaves out our own commands, and those that ask for an empty screen.
+// worthAWord leaves out our own commands, comments, and lines that only ask for an empty screen.
 func worthAWord(c *pty.Command) bool {
 	if c == nil {
 		return false
 	}
-	name, _, _ := strings.Cut(strings.TrimSpace(c.Line), " ")
-	return !slices.Contains(wire.ColonCommands, name) && !slices.Contains([]string{"clear", "reset", "possessed"}, name) && strings.IndexAny(name, "#@") != 0
+	for _, name := range commandNames(c.Line) {
+		if !clears(name) {
+			return !slices.Contains(wire.ColonCommands, name) && name != "possessed" && name[0] != '@'
+		}
+	}
+	return false
+}
+
+func endsByClearing(c *pty.Command) bool {
+	names := commandNames(c.Line)
+	return c.Status == 0 && len(names) > 0 && clears(names[len(names)-1])
+}
+
+func clears(name string) bool { return name == "clear" || name == "reset" }
+
+// commandNames returns roughly the first word of each command in a list. The prompt waits, so nothing is parsed.
+func commandNames(text string) (names []string) {
+	for line := range strings.Lines(text) {
+		for command := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ';' || r == '&' }) {
+			name, _, _ := strings.Cut(strings.TrimSpace(command), " ")
+			if strings.HasPrefix(name, "#") {
+				break
+			} else if name != "" {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 // Prompted implements [pty.Guest].
@@ -92,7 +124,7 @@ func (g *guest) Prompted(p pty.Prompt) {
 	}
 	prompt := &wire.Prompt{
 		ID: g.id, First: p.First, Dreamt: p.Dreamt, Opened: g.opened, Dir: p.Dir, Columns: p.Width - 1,
-		Env: g.env, Aliases: p.Aliases, Choice: g.mood.Choice, Told: slices.Clone(g.told),
+		Env: g.env, Aliases: p.Aliases, Told: slices.Clone(g.told),
 	}
 	wanted := g.fix.prompted(p, prompt, g.ran)
 	if g.ran = false; wanted.Line != "" {
@@ -128,7 +160,7 @@ func (g *guest) receive(r wire.Reply) {
 	case r.Whisper != nil && r.Whisper.ID == g.id:
 		rows, g.rows = g.rows, nil
 	case r.Mood != nil:
-		g.mood, g.hint = *r.Mood, ""
+		g.mood, g.hint, g.farewell = *r.Mood, "", ""
 	case r.Hint != "":
 		g.hint = r.Hint
 	case r.Notice != "" && !slices.Contains(g.told, r.Notice) && len(g.told) < maxNotices:

@@ -20,13 +20,10 @@ import (
 	"possessed/pty"
 )
 
-const (
-	// startingVariable counts the shells of ours on this terminal that are still
-	// reading their start-up files. Past maxStarting, one of those files must be
-	// starting possessed, which reads it again.
-	startingVariable = "POSSESSED_STARTING"
-	maxStarting      = 2
-)
+// [wire.StartingVariable] counts the shells of ours on this terminal that are still
+// reading their start-up files. Past maxStarting, one of those files must be
+// starting possessed, which reads it again.
+const maxStarting = 2
 
 // Run acts as a shell with this command line, and returns the exit status.
 // Unless it wraps an interactive shell, it does not return.
@@ -49,7 +46,7 @@ func Run(argv []string) int {
 	if inv.interactive && term.IsTerminal(0) && !env.Off() {
 		starting := stillStarting(env) + 1
 		// Also for a shell that is not wrapped, so that its start-up files can tell that we have been here.
-		marks = []string{startingVariable + "=" + strconv.Itoa(starting), "POSSESSED_TTY=" + terminalName()}
+		marks = []string{wire.StartingVariable + "=" + strconv.Itoa(starting), "POSSESSED_TTY=" + terminalName()}
 		switch {
 		case starting > maxStarting:
 			warn("a start-up file seems to start possessed again, so this shell reads none: run it only if POSSESSED_TTY is unset")
@@ -128,7 +125,7 @@ func stillStarting(env settings.Env) int {
 	if err != nil || namedErr != nil || !os.SameFile(ours, named) {
 		return 0
 	}
-	count, _ := strconv.Atoi(env(startingVariable))
+	count, _ := strconv.Atoi(env(wire.StartingVariable))
 	return count
 }
 

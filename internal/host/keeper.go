@@ -8,10 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"possessed/internal/rundir"
+	"possessed/internal/settings"
 	"possessed/internal/wire"
 )
 
@@ -36,6 +38,8 @@ type keeper struct {
 	self    string
 	receive func(wire.Reply)
 	abandon func()
+	choice  func() settings.Choice // as it is now
+	queued  atomic.Int64           // the ID of the latest prompt
 
 	events  chan wire.Event
 	closing chan struct{}
@@ -54,9 +58,9 @@ type child struct {
 	gone    chan struct{}
 }
 
-func newKeeper(dir rundir.Dir, receive func(wire.Reply), abandon func()) *keeper {
+func newKeeper(dir rundir.Dir, receive func(wire.Reply), abandon func(), choice func() settings.Choice) *keeper {
 	k := &keeper{
-		dir: dir, receive: receive, abandon: abandon,
+		dir: dir, receive: receive, abandon: abandon, choice: choice,
 		events: make(chan wire.Event, maxQueued), closing: make(chan struct{}), told: make(chan struct{}), done: make(chan struct{}),
 	}
 	go k.run()
@@ -66,6 +70,9 @@ func newKeeper(dir rundir.Dir, receive func(wire.Reply), abandon func()) *keeper
 func (k *keeper) send(e wire.Event) {
 	select {
 	case k.events <- e:
+		if e.Prompt != nil {
+			k.queued.Store(int64(e.Prompt.ID))
+		}
 	default:
 		k.abandon()
 	}
@@ -184,7 +191,9 @@ func (k *keeper) start(e wire.Event) *child {
 
 	// A colon command may be waiting, and its answer depends on the shell's variables.
 	if e.Prompt == nil && k.last != nil {
-		ghost.tell(wire.Event{Prompt: &wire.Prompt{Dir: k.last.Dir, Env: k.last.Env, Choice: k.last.Choice, Told: k.last.Told}})
+		ghost.tell(wire.Event{Prompt: &wire.Prompt{ID: k.last.ID, Dir: k.last.Dir, Env: k.last.Env, Choice: k.choice(), Told: k.last.Told}})
+	} else if e.Prompt != nil {
+		e.Prompt.Choice = k.choice()
 	}
 	ghost.tell(e)
 	return ghost
@@ -196,8 +205,8 @@ func (k *keeper) listen(ghost *child, cmd *exec.Cmd, replies *json.Decoder) {
 		_ = ghost.process.Kill()
 		_ = ghost.input.Close()
 		_ = cmd.Wait()
+		k.abandon() // first, or it could take rows from the next ghost
 		close(ghost.gone)
-		k.abandon()
 	}()
 	for {
 		var reply wire.Reply

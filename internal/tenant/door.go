@@ -39,8 +39,9 @@ const (
 )
 
 type hello struct {
-	PID    int    `json:",omitempty"` // from the tenant
-	Prefix string `json:",omitempty"` // from the door: what opens a marker
+	PID     int    `json:",omitempty"` // from the tenant
+	Prefix  string `json:",omitempty"` // from the door: what opens a marker
+	CatchUp bool   `json:",omitempty"` // from one who wants no lease
 }
 
 // A Door decides where each key goes.
@@ -48,6 +49,7 @@ type Door struct {
 	listener net.Listener
 	prefix   string
 	late     func()
+	catchUp  func()
 
 	mu      sync.Mutex
 	changed *sync.Cond
@@ -69,12 +71,13 @@ type stay struct {
 
 // Open listens in a terminal's folder. late is called, on a goroutine of its own,
 // a moment after a tenant has gone; it should show what [Door.Wake] returns.
-func Open(dir, markerPrefix string, late func()) (*Door, error) {
+// catchUp does the work of [CatchUp].
+func Open(dir, markerPrefix string, late, catchUp func()) (*Door, error) {
 	listener, err := net.Listen("unix", filepath.Join(dir, socketName))
 	if err != nil {
 		return nil, err
 	}
-	d := &Door{listener: listener, prefix: markerPrefix, late: late}
+	d := &Door{listener: listener, prefix: markerPrefix, late: late, catchUp: catchUp}
 	d.changed = sync.NewCond(&d.mu)
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
@@ -112,6 +115,11 @@ func (d *Door) Wait() {
 func (d *Door) let(conn net.Conn) {
 	var h hello
 	err := json.NewDecoder(io.LimitReader(conn, 100)).Decode(&h)
+	if h.CatchUp {
+		d.catchUp()
+		_ = conn.Close()
+		return
+	}
 	d.mu.Lock()
 	if d.stay == nil && err == nil {
 		d.stay = &stay{unread: d.sieve.release()}

@@ -75,6 +75,18 @@ func Take(dir, tty string) (_ *Lease, err error) {
 	return l, nil
 }
 
+// CatchUp returns once the proxy in a terminal's folder has reported every command that has ended there.
+func CatchUp(dir string) {
+	conn, err := net.Dial("unix", filepath.Join(dir, socketName))
+	if err != nil {
+		return
+	}
+	defer func() { _ = conn.Close() }()
+	if json.NewEncoder(conn).Encode(hello{CatchUp: true}) == nil {
+		_, _ = io.Copy(io.Discard, conn)
+	}
+}
+
 // InForeground reports whether this process may use its terminal.
 func InForeground() bool {
 	group, err := unix.IoctlGetInt(0, unix.TIOCGPGRP)

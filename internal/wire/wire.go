@@ -20,13 +20,17 @@ const (
 	GhostName = "possessed-ghost"
 	// SocketVariable names the socket in the shell's environment.
 	SocketVariable = "POSSESSED_SOCKET"
+	// StartingVariable is set there while start-up files are read, which is before there is a ghost.
+	StartingVariable = "POSSESSED_STARTING"
+	// Fix is the one colon command that the proxy answers.
+	Fix = ":fix"
 )
 
 // ColonCommands are the names under which the binary is on the shell's PATH.
-var ColonCommands = []string{":haunt", ":model", ":vibe", ":fix", ":memories", ":forget", ":help"}
+var ColonCommands = []string{":haunt", ":model", ":vibe", Fix, ":memories", ":forget", ":help"}
 
-// FixSocket returns where :fix asks the proxy, given where the others ask the ghost.
-func FixSocket(socket string) string { return filepath.Join(filepath.Dir(socket), "fix") }
+// ProxySocket returns where the proxy is asked, given where the ghost is.
+func ProxySocket(socket string) string { return filepath.Join(filepath.Dir(socket), "proxy") }
 
 // An Event goes from the proxy to the ghost: a prompt, or with none, the start of a command.
 type Event struct {
@@ -47,7 +51,7 @@ type Prompt struct {
 	Unseen       bool
 	Command      *pty.Command
 	Env, Aliases map[string]string
-	// Choice is from the flags and this terminal's colon commands.
+	// Choice is from the flags and this terminal's colon commands. Only a ghost's first prompt has it.
 	Choice settings.Choice
 	// Told are the notices that have been shown.
 	Told []string
@@ -60,7 +64,7 @@ type Reply struct {
 	Mood     *Mood    `json:",omitempty"`
 	Notice   string   `json:",omitempty"` // a plain line for above the next prompt
 	Hint     string   `json:",omitempty"` // a notice that is void once the mood changes
-	Farewell string   `json:",omitempty"`
+	Farewell string   `json:",omitempty"` // follows each mood, so that it is there at exit
 }
 
 // A Whisper fills the rows of a prompt. With no frames it gives them back.
@@ -90,6 +94,7 @@ type Mood struct {
 type Question struct {
 	Command string
 	Args    []string
+	After   int // the prompt that the ghost must have heard of first
 }
 
 // The questions that are no colon command.
@@ -103,16 +108,31 @@ const (
 
 // An Answer is what to print.
 type Answer struct {
-	Lines []string
-	Error string
+	Lines  []string
+	Error  string
+	Prompt int // from the proxy: the latest that the ghost is being told of
 }
 
-// Ask puts a question to the ghost at a socket.
+// Ask puts a question to the haunted terminal at a socket. The answer takes every earlier command into account.
 func Ask(socket string, q Question, patience time.Duration) (Answer, error) {
+	if socket == "" {
+		return Answer{}, errNotHaunted
+	}
+	answer, err := ask(ProxySocket(socket), q, patience)
+	if q.Command == Fix {
+		return answer, err
+	}
+	q.After = answer.Prompt
+	return ask(socket, q, patience)
+}
+
+var errNotHaunted = errors.New("this shell is not haunted: run possessed")
+
+func ask(socket string, q Question, patience time.Duration) (Answer, error) {
 	var answer Answer
 	conn, err := net.DialTimeout("unix", socket, patience)
 	if err != nil {
-		return answer, errors.New("this shell is not haunted: run possessed")
+		return answer, errNotHaunted
 	}
 	defer func() { _ = conn.Close() }()
 	_ = conn.SetDeadline(time.Now().Add(patience))

@@ -12,6 +12,8 @@ const (
 	Start  = 'C' // a command starts
 	Done   = 'D' // its output ends
 	Prompt = 'P' // the next prompt is about to be drawn
+
+	Barrier = 'B' // the proxy's own, at any time
 )
 
 const (
