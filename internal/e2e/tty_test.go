@@ -54,7 +54,7 @@ func (h *home) tty() *tty {
 func (term *tty) close() {
 	_, _ = term.master.Close(), term.slave.Close()
 	if term.cmd != nil && term.cmd.ProcessState == nil {
-		_ = term.cmd.Wait()
+		term.status()
 	}
 }
 
@@ -93,6 +93,9 @@ func (term *tty) skipTo(text string, skipped func([]byte)) {
 
 // status waits for the program to end.
 func (term *tty) status() int {
-	_ = term.cmd.Wait()
+	late := time.AfterFunc(patience, func() { _ = term.cmd.Process.Kill() })
+	if _ = term.cmd.Wait(); !late.Stop() {
+		term.t.Errorf("%v did not end", term.cmd.Args)
+	}
 	return term.cmd.ProcessState.ExitCode()
 }
