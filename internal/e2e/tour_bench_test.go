@@ -18,14 +18,14 @@ var tour = map[string][]stop{
 	"": {
 		{"ls /opt\r", `\w`}, {"cat $(find /srv /mnt -maxdepth 2 -type f | head -1) /dev/null\r", `\w`},
 		{"git clone https://example.com/ops/lighthouse.git\r", `lighthouse`}, {"ls lighthouse\r", `README`}, {"cat lighthouse/README.md\r", `\w`},
-		{"sudo apt install -y cowsay\r", `cowsay`}, {"cowsay boo\r", `boo`}, {"ps aux\r", `PID`},
-		{"python3\r", `>>>$`}, {"x = 6\r", `^>>>$`}, {"x * 7\r", `^42\n>>>$`}, {"exit()\r", `\$$`},
-		{"@ai add a command called summon that tells a ghost story, and name the machine crypt\r", `@crypt`}, {"summon\r", `\w.*\n.*crypt`},
+		{"sudo apt install -y cowsay\r", `Setting up cowsay`}, {"cowsay boo\r", `boo`}, {"ps aux\r", `PID`},
+		{"python3\r", `Python 3(?s:.*)>>>$`}, {"x = 6\r", `^>>>$`}, {"x * 7\r", `^42\n>>>$`}, {"exit()\r", `\$$`},
+		{"@ai add a command called summon that tells a ghost story, and name the machine crypt\r", `@crypt`}, {"summon\r", `(\w+ ){5}`},
 		{"@ai it is the 5th of June 1987\r", `date`}, {"date +%Y\r", `1987`}, {"top\r", `PID`},
 	},
 	"solaris":      {{"pwd\r", `^/`}, {"ps -ef\r", `PID`}},
 	"c64":          {{"PRINT 2+3\r", `5`}, {"cat x\r", `SYNTAX`}},
-	"amiga":        {{"avail\r", `(?i)chip|fast|mem|\d{3}`}, {"type letter.txt\r", `\w.*\n`}},
+	"amiga":        {{"dir c\r", `(?i)copy|list|type|dir`}, {"type letter.txt\r", `\w.*\n`}},
 	"mainframe":    {{"TIME\r", `\d`}, {"pwd\r", `NOT FOUND`}},
 	"haunted":      {{"who\r", `night`}},
 	"failing-disk": {{"dmesg\r", `(?i)error|fail|bad`}},
@@ -80,6 +80,10 @@ func visit(b *testing.B, preset string, stops []stop) {
 			usable := !strings.Contains(shown, "(the model") && !spinner.MatchString(shown)
 			fitting := usable && !strings.Contains(shown, "Unknown command") && regexp.MustCompile(s.want).MatchString(strings.ReplaceAll(shown, "user@vibebox:~$", "$"))
 			fmt.Printf("--- %s %q: valid %v, apt %v\n%s\n", preset, s.keys, usable, fitting, shown)
+			if preset == "" && !strings.HasSuffix(screen, "$") && !strings.HasSuffix(screen, ">>>") {
+				p.keys("C-c") // a program has gone on to ask something
+				p.settled()
+			}
 			turns, valid, apt = turns+1, valid+map[bool]float64{true: 1}[usable], apt+map[bool]float64{true: 1}[fitting]
 		}
 		b.ReportMetric(0, "ns/op")

@@ -19,6 +19,8 @@ type manner struct {
 	remote bool
 	// ticks means that its screen changes by itself.
 	ticks bool
+	// agreed means that a flag has answered its first question with yes.
+	agreed bool
 }
 
 func mannerOf(p *tool.Process) manner {
@@ -51,6 +53,8 @@ func mannerOf(p *tool.Process) manner {
 		}
 	case "ssh":
 		return sshManner(p)
+	case "apt", "apt-get", "dnf", "yum":
+		return manner{agreed: given("-y", "-qy", "--yes", "--assume")}
 	case "passwd":
 		return manner{password: "New password: ", then: thenExit}
 	case "python", "python3", "node", "irb", "lua", "bc":

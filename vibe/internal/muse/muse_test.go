@@ -161,3 +161,41 @@ func TestAPureMachineKeepsItsPromptFromJunk(t *testing.T) {
 		}
 	}
 }
+
+func TestAWellKnownCommandIsShownItsStyle(t *testing.T) {
+	for line, want := range map[string]string{
+		"ps aux": "%MEM", "ps -ef": "PPID", "ps": "PID TTY", "who": "user     pts/0", "git --no-pager log": "night@vibebox", "python3": "GCC",
+		"ping -c 1 far": "PING far", "apt -y install sl": "Setting up sl", "apt install sl": "", "ping": "",
+		"python3 x.py": "", "ps --help": "", "git push": "", "prog": "",
+	} {
+		s := newStage(t, "", nil)
+		words := strings.Fields(line)
+		s.process.Name, s.process.Args = words[0], words[1:]
+		_, got, shown := strings.Cut(s.scene(&s.process, strings.NewReader("")), "in this style")
+		if shown != (want != "") || !strings.Contains(got, want) {
+			t.Errorf("%s: got %q", line, got)
+		}
+	}
+}
+
+func TestAnEchoOfTheCommandIsDropped(t *testing.T) {
+	s := newStage(t, `{"output": ["$ prog", "one", "prog"]}`, nil)
+	if s.Play(&s.process, strings.NewReader("")); s.out.String() != "one\nprog\n" {
+		t.Errorf("printed %q", s.out.String())
+	}
+	python := part{manner: manner{prompt: ">>> "}}
+	for line, want := range map[string]bool{"x = 6": true, "import os": true, "True": false, "[1, 2]": false, "'a b'": false, "": false} {
+		if python.echoes(line, ">>> "+line) != want {
+			t.Errorf("%q: want %v", line, want)
+		}
+	}
+}
+
+func TestAFlagThatAgreesAnswersOneQuestion(t *testing.T) {
+	s := newStage(t, `{"output": ["Need 1 kB"], "then": "prompt", "prompt": "Continue? [Y/n]"}`, nil)
+	s.process.Name, s.process.Args, s.process.FS.User = "apt", []string{"install", "-y", "sl"}, ledger.Root
+	s.Play(&s.process, strings.NewReader(""))
+	if asked := s.questions[len(s.questions)-1].Messages; len(s.questions) != 2 || asked[len(asked)-1].Content != "Continue? [Y/n] y" || !s.exists("/usr/bin/sl") {
+		t.Errorf("asked %d questions, the last %q", len(s.questions), asked[len(asked)-1])
+	}
+}

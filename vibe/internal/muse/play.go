@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"possessed/vibe/internal/console"
 	"possessed/vibe/internal/machine"
@@ -58,6 +59,8 @@ func (m *Muse) Play(p *tool.Process, stdin io.Reader) int {
 			}
 		case next == thenScreen && a.Columns > 0 && a.Terminal != nil:
 			return a.fullScreen()
+		case next == thenPrompt && a.agreed:
+			input, a.agreed = t.prompt+" y", false
 		case (next == thenPrompt || next == thenPassword) && t.prompt != "" && a.Typed:
 			if input, err = a.answer(t.prompt, next == thenPassword); err != nil {
 				return 1
@@ -85,14 +88,17 @@ func (a *part) step(ctx context.Context, input string) (turn, error) {
 	if a.then == thenMore && a.Console != nil {
 		pacer.pause = endlessPace // in a pipe too
 	}
+	lines := 0
 	t, err := a.takeTurn(ctx, "play", turns, func(line string, status int) {
-		prompt := strings.TrimSpace(a.prompt)
+		lines++
+		prompt, first := strings.TrimSpace(a.prompt), lines == 1
 		rest, prompted := strings.CutPrefix(line, prompt)
 		if prompted = prompted && prompt != ""; prompted {
 			line = strings.TrimSpace(rest)
 		}
 		switch {
 		case prompted && (line == "" || strings.HasSuffix(strings.TrimSpace(input), line)): // its own prompt, and perhaps our line
+		case first && a.echoes(line, input):
 		case status == 0 || sure:
 			pacer.print(a.Stdout, line)
 		default:
@@ -115,6 +121,17 @@ func (a *part) step(ctx context.Context, input string) (turn, error) {
 		return t, io.ErrClosedPipe
 	}
 	return t, nil
+}
+
+// echoes reports whether a line only repeats the command, as a model's first one often does.
+// A value such as True or [1, 2] may well be its own result.
+func (a *part) echoes(line, input string) bool {
+	command := strings.TrimSpace(strings.TrimPrefix(input, a.prompt))
+	if input == a.opening {
+		command = commandLine(a.Process)
+	}
+	line = strings.TrimPrefix(strings.TrimSpace(line), "$ ")
+	return line == command && line != "" && unicode.IsLetter(rune(line[0])) && (input == a.opening || strings.ContainsAny(line, " =("))
 }
 
 // answer reads the reply to a question of the program's. A password goes no further.

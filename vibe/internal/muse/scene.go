@@ -40,11 +40,18 @@ func (m *Muse) scene(p *tool.Process, stdin io.Reader) string {
 	if input, _ := io.ReadAll(io.LimitReader(stdin, maxShown+1)); len(input) > 0 {
 		fmt.Fprintf(&scene, "standard input: %s\n", quoted(input))
 	}
+	sample := m.sample(p)
 	for _, e := range slices.Backward(facts.Transcript) {
 		if program, _, _ := strings.Cut(e.Input, " "); program == p.Name && e.Output != "" {
 			fmt.Fprintf(&scene, "earlier, %s printed: %s\n", clip(e.Input, 100), clip(strconv.Quote(e.Output), maxEarlier))
+			if e.Input == commandLine(p) {
+				sample = ""
+			}
 			break
 		}
+	}
+	if sample != "" {
+		fmt.Fprintf(&scene, "its output is in this style: %s\n", toJSON(strings.Split(sample, "\n")))
 	}
 	if does := facts.Played[p.Name]; does != "" {
 		fmt.Fprintf(&scene, "what %s does here: %s\n", p.Name, clip(does, maxEarlier))
