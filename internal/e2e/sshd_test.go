@@ -102,14 +102,15 @@ func TestAsAnAccountsShellItServesSSH(t *testing.T) {
 		}
 	}
 
-	login := func() *tty {
+	// Each login deletes a file of its own, since the greeting names the last one.
+	login := func(number string) *tty {
 		term := newTTY(t).start(client.command("ssh", "-F", config, "haunted"))
 		term.expect("ask> ")
-		term.send("rm -f lan''tern\r")
-		term.expect("lantern")
+		term.send("rm -f lan''tern" + number + "\r")
+		term.expect("lantern" + number)
 		return term
 	}
-	term := login()
+	term := login("1")
 	term.send(`echo "<$0" $(stty size) $($SHELL -c 'echo runs'); :haunt; exit 5` + "\r")
 	term.expect("<-bash 40 100 runs\r\nhaunt 1")
 	if status := term.status(); status != 5 {
@@ -117,7 +118,7 @@ func TestAsAnAccountsShellItServesSSH(t *testing.T) {
 	}
 
 	// The connection drops. Removing the account checks that no process is left.
-	check(t, login().cmd.Process.Kill())
+	check(t, login("2").cmd.Process.Kill())
 	eventually(t, func() bool {
 		return len(h.runFolders()) == 0 && strings.Count(h.read(".bash_history"), "lan''tern") == 2
 	},
