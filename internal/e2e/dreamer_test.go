@@ -51,7 +51,7 @@ func TestTheDreamsLineEditor(t *testing.T) {
 	p.gives("sudo !!", "sudo echo 界bc\n界bc")
 	p.gives("hea\t-1 no\t", `- find out who "night" is`)
 	p.typeText("ls /usr/bin/sha\t\t")
-	p.wait(`\nsha1sum +sha256sum.*\n.*ls /usr/bin/sha$`)
+	p.wait(`\nsha1sum +sha224sum.*\n.*ls /usr/bin/sha$`)
 	p.keys("C-c")
 	if asked := server.Asked(); len(asked) > 0 {
 		t.Errorf("asked %q", asked)

@@ -14,7 +14,7 @@ import (
 )
 
 // replaced are the interpreter's builtins that look at the real disk, or differ from bash's.
-const replaced = "cd pwd type command builtin source . echo printf test [ umask logout read history trap"
+const replaced = "cd pwd type command builtin source . echo printf test [ umask logout read history trap set shopt alias mapfile readarray"
 
 // offTheDisk goes before a path that the interpreter would look for on the real
 // disk first. Go refuses a name with NUL in it without asking the kernel.
@@ -47,6 +47,14 @@ func (s *instance) builtin(name string) func(*tool.Process) error {
 		return s.read
 	case "trap":
 		return trap
+	case "set":
+		return set
+	case "shopt":
+		return shopt
+	case "alias":
+		return alias
+	case "mapfile", "readarray":
+		return mapfile
 	case "history":
 		return s.history.builtin
 	case "logout":
@@ -60,7 +68,7 @@ func (s *instance) builtin(name string) func(*tool.Process) error {
 	case "enable":
 		return func(p *tool.Process) error { return status(p.Fail("restricted")) }
 	}
-	return nil
+	return s.delegate(name)
 }
 
 // original runs the interpreter's own builtin.
@@ -138,14 +146,6 @@ func (s *instance) kind(p *tool.Process, name string) (kind, file string) {
 	return "", ""
 }
 
-// aliasOf asks by way of a variable, since the interpreter does not export its aliases.
-func aliasOf(p *tool.Process, name string) (text string, found bool) {
-	_ = original(p, "eval", "_alias=$(builtin alias "+quote(name)+" 2>/dev/null)")
-	listed := interp.HandlerCtx(p.Ctx).Env.Get("_alias").Str
-	_ = original(p, "unset", "-v", "_alias")
-	return strings.CutPrefix(strings.TrimSuffix(listed, "'"), "alias "+name+"='")
-}
-
 // isFunction asks in a way that neither set -e nor an ERR trap notices, and leaves the status 0.
 func isFunction(p *tool.Process, name string) bool {
 	err := original(p, "eval", "declare -f -- "+quote(name)+" >/dev/null && :")
@@ -176,6 +176,9 @@ func (s *instance) typeOf(p *tool.Process) (err error) {
 			p.Printf("%s is %s\n", name, map[string]string{
 				"alias": "aliased to `" + file + "'", "keyword": "a shell keyword", "function": "a function", "builtin": "a shell builtin", "file": file,
 			}[kind])
+			if kind == "function" {
+				p.Printf("%s", shownFunction(p, name))
+			}
 		}
 	}
 	return err
@@ -197,7 +200,7 @@ func (s *instance) command(p *tool.Process) error {
 	for _, name := range p.Args {
 		if kind, file := s.kind(p, name); kind != "" {
 			if err = nil; kind == "alias" {
-				name = "alias " + name + "='" + file + "'"
+				name = "alias " + name + "=" + singleQuoted(file)
 			} else if kind == "file" {
 				name = file
 			}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,9 @@ const defaultPath = "/usr/local/bin:/usr/bin:/bin"
 // exec runs whatever is neither a function nor one of the interpreter's own builtins.
 func (s *instance) exec(ctx context.Context, args []string) error {
 	p := s.process(ctx, args)
+	if s.delegate(args[0]) == nil {
+		defer s.noteArguments(args) // again, after any script of the builtin's own
+	}
 	if builtin := s.builtin(args[0]); builtin != nil {
 		p.Name = "bash: " + args[0]
 		return builtin(p)
@@ -42,7 +46,8 @@ func status(code int) error {
 func (s *instance) process(ctx context.Context, args []string) *tool.Process {
 	hc, p := interp.HandlerCtx(ctx), s.self
 	p.Ctx, p.Name, p.Args, p.FS, p.Env = ctx, args[0], args[1:], s.files(ctx), map[string]string{}
-	p.Stdin, p.Stdout, p.Stderr = hc.Stdin, hc.Stdout, hc.Stderr
+	p.Caller = ""
+	p.Stdin, p.Stdout, p.Stderr = hc.Stdin, bare(hc.Stdout), bare(hc.Stderr)
 	if file, ok := hc.Stdin.(*os.File); hc.Stdin == nil || ok && file == nil {
 		p.Stdin = strings.NewReader("")
 	}
@@ -75,7 +80,7 @@ func (w *world) run(p tool.Process) (code int) {
 	shell.Name = "bash"
 	file := lookPath(&p, name)
 	if file == "" {
-		shell.Fail("%s: command not found", name)
+		_, _ = fmt.Fprintf(p.Stderr, missingFormat(p.Caller)+"\n", name)
 		if w.terminal.Console != nil && w.muse() != nil && machine.ValidName(name) && !w.hinted.Swap(true) {
 			w.terminal.Aside("anything can be had here: sudo apt install " + name + ", or @ai make " + name + " a command that...")
 		}
@@ -103,10 +108,27 @@ func (w *world) run(p tool.Process) (code int) {
 	return p.Spawn(append(append(interpreter, file), p.Args...)...)
 }
 
+// missingFormat words a command's failure to find another.
+func missingFormat(caller string) string {
+	const missing = ": No such file or directory"
+	switch caller {
+	case "xargs":
+		return "xargs: %s" + missing
+	case "env", "find", "nice":
+		return caller + ": '%s'" + missing
+	case "timeout", "nohup", "stdbuf":
+		return caller + ": failed to run command '%s'" + missing
+	case "sudo":
+		return "sudo: %s: command not found"
+	}
+	return "bash: %s: command not found"
+}
+
 func (w *world) runProgram(p tool.Process, program string) int {
 	p.Name, p.FS.Ctx, p.Columns = program, p.Ctx, 0
 	_, handedOver := w.Facts().Played[program]
 	if command := w.tools[program]; command != nil && (!handedOver || w.muse() == nil) {
+		p.Unread = func(input []byte) { p.Stdin = bytes.NewReader(input) }
 		if code := w.runTool(p, command); code != tool.Unsupported {
 			return code
 		}
@@ -141,6 +163,7 @@ func (w *world) runTool(p tool.Process, command tool.Func) int {
 			}
 		}()
 	}
+	p.FileSize, p.FromFile = w.streams.fileSize(stdin)
 	input := guardedReader{p.Ctx, stdin, stdin}
 	if p.Typed = w.typed(stdin); p.Typed {
 		input.Reader = &typing{ctx: p.Ctx, console: w.terminal.Console}
@@ -148,7 +171,7 @@ func (w *world) runTool(p tool.Process, command tool.Func) int {
 	output := &guardedWriter{ctx: p.Ctx, Writer: stdout}
 	p.Stdin, p.Stdout = input, output
 	p.Streams = func(name string) io.Reader {
-		if name == "/dev/stdin" {
+		if name == "/dev/stdin" || name == "/dev/fd/0" {
 			return p.Stdin
 		}
 		return w.streams.reader(name)

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"mvdan.cc/sh/v3/expand"
@@ -23,6 +25,10 @@ import (
 type instance struct {
 	*world
 	self tool.Process
+	// lastArgument is $_. Subshells share it.
+	lastArgument atomic.Value
+	// complained reports whether the interpreter has complained since a command last started.
+	complained atomic.Bool
 }
 
 // umaskVariable mirrors the interpreter's umask, which handlers cannot read.
@@ -33,7 +39,7 @@ func (s *instance) start(ctx context.Context, params []string) (*interp.Runner, 
 	runner, err := interp.New(
 		interp.Env(s.environ()),
 		func(r *interp.Runner) error { r.Dir = s.self.FS.Dir; return nil }, // interp.Dir would look on the real disk
-		interp.StdIO(stdin, stdout, s.self.Stderr),
+		interp.StdIO(stdin, stdout, complaints{s.self.Stderr, &s.complained}),
 		interp.CallHandler(s.call),
 		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return s.exec }), // the next one runs real programs
 		interp.OpenHandler(s.open), interp.StatHandler(s.stat), interp.ReadDirHandler2(s.readDir), interp.AccessHandler(s.access),
@@ -46,6 +52,11 @@ func (s *instance) start(ctx context.Context, params []string) (*interp.Runner, 
 	prelude, err := parse(fmt.Sprintf("umask %04[1]o; %[2]s=%04[1]o; enable -n %[3]s enable", s.self.FS.Umask, umaskVariable, replaced), "")
 	if err != nil {
 		return nil, err
+	}
+	for name, text := range s.self.Env {
+		if strings.HasPrefix(name, exportedFunction) && functionIn(text) != nil {
+			prelude.Stmts = append(prelude.Stmts, functionIn(text))
+		}
 	}
 	for _, stmt := range prelude.Stmts {
 		if err := runner.Run(ctx, stmt); err != nil {
@@ -60,6 +71,9 @@ func (s *instance) start(ctx context.Context, params []string) (*interp.Runner, 
 
 // call sees each simple command before it runs.
 func (s *instance) call(ctx context.Context, args []string) ([]string, error) {
+	if s.complained.Store(false); s.delegate(args[0]) == nil {
+		s.noteArguments(args)
+	}
 	if args[0] == "eval" {
 		script := strings.Join(args[1:], " ")
 		if better := mended(script); better != script {
@@ -68,6 +82,8 @@ func (s *instance) call(ctx context.Context, args []string) ([]string, error) {
 	}
 	return args, s.limits.check(ctx)
 }
+
+func (s *instance) noteArguments(args []string) { s.lastArgument.Store(args[len(args)-1]) }
 
 // An environ answers for what the interpreter would otherwise ask the real machine.
 type environ struct {
@@ -98,6 +114,8 @@ func (e environ) Get(name string) expand.Variable {
 	case name == "UID" || name == "EUID" || name == "GID":
 		account, _ := e.shell.Account(e.shell.self.FS.User.Name)
 		value = strconv.Itoa(account.UID)
+	case name == "_":
+		value, _ = e.shell.lastArgument.Load().(string)
 	case name == "SECONDS":
 		value = strconv.Itoa(int(time.Since(e.started).Seconds()))
 	case name == "EPOCHSECONDS":
@@ -178,6 +196,8 @@ func (file) Close() error { return nil }
 func (s *instance) open(ctx context.Context, name string, flag int, _ fs.FileMode) (io.ReadWriteCloser, error) {
 	hc, files := interp.HandlerCtx(ctx), s.files(ctx)
 	name, sourced := strings.CutPrefix(name, offTheDisk)
+	name, clobber := strings.CutSuffix(name, clobberSuffix)
+	number, numbered := strings.CutPrefix(name, descriptorDir)
 	f := file{strings.NewReader(""), io.Discard}
 	var err error
 	switch writing := flag&(os.O_WRONLY|os.O_RDWR) != 0; {
@@ -185,6 +205,14 @@ func (s *instance) open(ctx context.Context, name string, flag int, _ fs.FileMod
 		f.Reader = hc.Stdin
 	case !writing && s.streams.reader(name) != nil:
 		f.Reader = s.streams.reader(name)
+	case numbered && writing && s.streams.writer(name) != nil:
+		f.Writer = s.streams.writer(name)
+	case numbered:
+		var opened io.ReadWriteCloser
+		if opened, err = s.openNumbered(hc, number, writing); err == nil {
+			return opened, nil
+		}
+		name = number
 	case !writing:
 		f.Reader, err = files.Open(name)
 	case name == "/dev/stdout":
@@ -193,6 +221,8 @@ func (s *instance) open(ctx context.Context, name string, flag int, _ fs.FileMod
 		f.Writer = hc.Stderr
 	case name == "/dev/tty":
 		f.Writer = s.terminal.Stderr
+	case flag&os.O_TRUNC != 0 && !clobber && hc.Env.Get(noclobberVariable).Str == "-" && isRegular(files, name):
+		err = errors.New("cannot overwrite existing file")
 	default:
 		f.Writer, err = files.Create(name, flag&os.O_TRUNC == 0)
 	}
@@ -205,5 +235,13 @@ func (s *instance) open(ctx context.Context, name string, flag int, _ fs.FileMod
 		// The interpreter prints this as "Op Path: Err", and takes any other error for fatal.
 		return nil, &fs.PathError{Op: "bash:", Path: name, Err: errors.New(tool.Reason(err))}
 	}
+	if contents, ok := f.Reader.(*bytes.Reader); ok {
+		return s.streams.fromFile(contents)
+	}
 	return f, nil
+}
+
+func isRegular(files ledger.FS, name string) bool {
+	info, err := files.Known().Stat(name)
+	return err == nil && info.Mode().IsRegular()
 }

@@ -26,7 +26,7 @@ type Kept struct {
 func variables(runner *interp.Runner) map[string]expand.Variable {
 	set := maps.Clone(runner.Vars)
 	maps.DeleteFunc(set, func(name string, v expand.Variable) bool {
-		return !v.IsSet() || !syntax.ValidName(name) || slices.Contains([]string{"_", "PWD", "OPTIND", "BASH_REMATCH", firstTurnVariable, itemVariable}, name)
+		return !v.IsSet() || !syntax.ValidName(name) || isScratch(name) || slices.Contains([]string{"_", "PWD", "OPTIND", "BASH_REMATCH", "PIPESTATUS"}, name)
 	})
 	return set
 }
@@ -66,7 +66,7 @@ func declaration(name string, v expand.Variable) string {
 		items = append(items, item)
 	}
 	for _, key := range slices.Sorted(maps.Keys(v.Map)) {
-		items = append(items, "["+`"`+strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(key)+`"]=`+quote(v.Map[key]))
+		items = append(items, "["+doubleQuoted(key)+"]="+quote(v.Map[key]))
 	}
 	if kind := map[expand.ValueKind]string{expand.Indexed: " -a", expand.Associative: " -A"}[v.Kind]; kind != "" {
 		flags, value = flags+kind, "("+strings.Join(items, " ")+")"
@@ -83,7 +83,7 @@ func declaration(name string, v expand.Variable) string {
 	return fmt.Sprintf("declare %s %s=%s\n", flags, name, value)
 }
 
-// aliases asks a subshell, since the interpreter does not export them, and quotes its answer anew.
+// aliases asks a subshell, since the interpreter does not export them.
 func (s *session) aliases() string {
 	var listed strings.Builder
 	subshell := s.runner.Subshell()
@@ -91,12 +91,5 @@ func (s *session) aliases() string {
 	if file, err := parse("builtin alias", ""); err == nil {
 		_ = subshell.Run(context.Background(), file.Stmts[0])
 	}
-	var lines []string
-	for line := range strings.Lines(listed.String()) {
-		if name, value, ok := strings.Cut(strings.TrimSuffix(line, "'\n"), "='"); ok && strings.HasPrefix(name, "alias ") {
-			lines = append(lines, "alias "+quote(name[len("alias "):]+"="+value)+"\n")
-		}
-	}
-	slices.Sort(lines)
-	return strings.Join(lines, "")
+	return listed.String()
 }

@@ -70,9 +70,12 @@ func (t *typing) Read(p []byte) (int, error) {
 
 func (s *instance) read(p *tool.Process) error {
 	const timedOut = 128 + int(syscall.SIGALRM)
-	f, ok := p.Parse("+ r s e a p= d= n= N= t=")
+	f, ok := p.Parse("+ r s e a p= d= n= N= t= u=")
 	if !ok {
 		return original(p, "read", p.Args...)
+	}
+	if f.Has("u") {
+		return readFrom(p, f)
 	}
 	limited := *p
 	if seconds, _ := strconv.ParseFloat(f.Value("t", ""), 32); seconds > 0 && seconds < math.MaxInt32 {
@@ -113,4 +116,24 @@ func (s *instance) read(p *tool.Process) error {
 		args[i] = quote(arg)
 	}
 	return original(p, "eval", "builtin read "+strings.Join(args, " ")+" <<<"+quote(line))
+}
+
+// readFrom is read -u, as a redirection.
+func readFrom(p *tool.Process, f tool.Flags) error {
+	script := "builtin read"
+	for _, flag := range f.Given {
+		if flag.Name == "u" {
+			continue
+		}
+		if script += " -" + flag.Name; strings.ContainsAny(flag.Name, "pdnNt") {
+			script += " " + quote(flag.Value)
+		}
+	}
+	for _, name := range f.Operands {
+		script += " " + quote(name)
+	}
+	if number := f.Value("u", ""); number != "0" {
+		script += " <" + quote(descriptorDir+number)
+	}
+	return original(p, "eval", script+" && :")
 }

@@ -86,6 +86,37 @@ func heedJumps(list *[]*syntax.Stmt) (changed bool) {
 	return true
 }
 
+// skipAfterJump rewrites an && whose right side the interpreter would run after a break or a continue:
+//
+//	a && break && b  becomes  a && break
+//	a || break && b  becomes  if a; then b; else break; fi
+func skipAfterJump(stmt *syntax.Stmt) (changed bool) {
+	both, ok := stmt.Cmd.(*syntax.BinaryCmd)
+	if !ok || both.Op != syntax.AndStmt {
+		return false
+	}
+	changed = skipAfterJump(both.X)
+	at := stmt.Pos()
+	switch left, isList := both.X.Cmd.(*syntax.BinaryCmd); {
+	case endsInJump(both.X), isList && left.Op == syntax.AndStmt && endsInJump(left.Y):
+		stmt.Cmd, stmt.Redirs = both.X.Cmd, both.X.Redirs
+	case isList && left.Op == syntax.OrStmt && endsInJump(left.Y):
+		otherwise := &syntax.IfClause{Position: at, FiPos: at, Then: []*syntax.Stmt{left.Y}}
+		stmt.Cmd = &syntax.IfClause{Position: at, ThenPos: at, FiPos: at, Cond: []*syntax.Stmt{left.X}, Then: []*syntax.Stmt{both.Y}, Else: otherwise}
+	default:
+		return changed
+	}
+	return true
+}
+
+func endsInJump(stmt *syntax.Stmt) bool {
+	if block, ok := stmt.Cmd.(*syntax.Block); ok && len(block.Stmts) > 0 {
+		return endsInJump(block.Stmts[len(block.Stmts)-1])
+	}
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) > 0 && (call.Args[0].Lit() == "break" || call.Args[0].Lit() == "continue")
+}
+
 // eachJump visits each break and continue that leaves the statements, with the number of loops that it names.
 func eachJump(stmts []*syntax.Stmt, visit func(call *syntax.CallExpr, levels int)) {
 	eachCall(stmts, 0, func(call *syntax.CallExpr, loops int) {

@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -29,9 +31,29 @@ func mended(script string) string {
 }
 
 // mend rewrites what the interpreter lacks or gets wrong, and reports whether there was any.
-// What it makes is plain bash, which it leaves alone a second time: a snapshot holds functions as mended.
+// It leaves what it makes alone a second time: a snapshot holds functions as mended.
 func mend(file *syntax.File) (changed bool) {
+	var strict, inherits, statuses, names bool
 	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CallExpr:
+			strict = strict || heedsFailure(node)
+		case *syntax.Lit:
+			inherits = inherits || node.Value == inheritErrexit
+			statuses, names = statuses || strings.Contains(node.Value, "PIPESTATUS"), names || node.Value == "FUNCNAME"
+		}
+		return true
+	})
+	changed = mendAttributes(file)
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if stmt, ok := node.(*syntax.Stmt); ok && statuses {
+			changed = keepStatuses(stmt) || changed
+		} else if function, ok := node.(*syntax.FuncDecl); ok && names {
+			changed = keepName(function) || changed
+		} else if substitution, ok := node.(*syntax.CmdSubst); ok && strict && !inherits {
+			changed = relax(substitution) || changed
+		}
+		changed = strict && excuse(node) || changed
 		changed = mendNode(node) || changed
 		return true
 	})
@@ -41,18 +63,15 @@ func mend(file *syntax.File) (changed bool) {
 func mendNode(node syntax.Node) (changed bool) {
 	switch node := node.(type) {
 	case *syntax.Redirect:
-		switch {
-		case node.Op == syntax.RdrClob: // it has no noclobber
-			node.Op, changed = syntax.RdrOut, true
-		case node.Op == syntax.DplOut && node.N == nil && strings.Trim(node.Word.Lit(), "0123456789-") != "":
-			node.Op, changed = syntax.RdrAll, true
-		}
+		return mendRedirect(node)
 	case *syntax.Stmt:
-		if clause, ok := node.Cmd.(*syntax.ForClause); ok {
-			if loop, ok := clause.Loop.(*syntax.CStyleLoop); ok {
-				node.Cmd, changed = asWhile(clause, loop), true
-			}
-		}
+		return mendDescriptors(node) || mendStmt(node)
+	case *syntax.ExtGlob:
+		return mendPattern(node.Pattern)
+	case *syntax.UnaryTest:
+		return mendIsSet(node)
+	case *syntax.BinaryTest:
+		return mendComparison(node)
 	case *syntax.ForClause:
 		return keepVariable(node)
 	case *syntax.Block:
@@ -65,6 +84,100 @@ func mendNode(node syntax.Node) (changed bool) {
 		return regroup(&node.X)
 	case *syntax.ParenTest:
 		return regroup(&node.X)
+	}
+	return changed
+}
+
+func mendRedirect(r *syntax.Redirect) (changed bool) {
+	switch target := r.Word.Lit(); {
+	case r.Op == syntax.RdrClob:
+		r.Op, r.Word.Parts = syntax.RdrOut, append(r.Word.Parts, textWord(r.Word.End(), clobberSuffix).Parts...)
+	case r.Op == syntax.DplOut && r.N == nil && strings.Trim(target, "0123456789-") != "":
+		r.Op = syntax.RdrAll
+	case r.Op == syntax.DplOut && (isHigh(target) || target == ""):
+		r.Op, r.Word.Parts = syntax.RdrOut, slices.Insert(r.Word.Parts, 0, syntax.WordPart(literal(r.Word.Pos(), descriptorDir)))
+	case r.Op == syntax.DplIn && target != "-":
+		r.Op, r.Word.Parts = syntax.RdrIn, slices.Insert(r.Word.Parts, 0, syntax.WordPart(literal(r.Word.Pos(), descriptorDir)))
+	default:
+		return false
+	}
+	return true
+}
+
+func mendStmt(stmt *syntax.Stmt) (changed bool) {
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.ForClause:
+		if loop, ok := cmd.Loop.(*syntax.CStyleLoop); ok {
+			stmt.Cmd, changed = asWhile(cmd, loop), true
+		}
+	case *syntax.BinaryCmd:
+		for skipAfterJump(stmt) {
+			changed = true
+		}
+	case *syntax.DeclClause:
+		return mendQuery(stmt, cmd)
+	case *syntax.TimeClause:
+		call, text := callOf(cmd.Time, timeCall), ""
+		if cmd.PosixFormat {
+			call.Args = append(call.Args, word(cmd.Time, "-p"))
+		}
+		if cmd.Stmt != nil {
+			text = printed(cmd.Stmt)
+		}
+		stmt.Cmd, call.Args, changed = call, append(call.Args, textWord(cmd.Time, text)), true
+	}
+	return changed
+}
+
+// keepName has a function start by adding its name to FUNCNAME.
+func keepName(function *syntax.FuncDecl) (changed bool) {
+	const start = "local FUNCNAME=("
+	block, ok := function.Body.Cmd.(*syntax.Block)
+	if !ok || function.Name == nil || len(block.Stmts) == 0 || strings.HasPrefix(printed(block.Stmts[0]), start) {
+		return false
+	}
+	added, err := syntax.NewParser().Parse(strings.NewReader(start+quote(function.Name.Value)+` "${FUNCNAME[@]}")`), "")
+	if err == nil {
+		block.Stmts = append(added.Stmts, block.Stmts...)
+	}
+	return err == nil
+}
+
+// mendPattern puts a letter of @(a|b) in brackets. The interpreter takes a word with no *, ? or [ for a plain name.
+func mendPattern(pattern *syntax.Lit) (changed bool) {
+	i := strings.IndexFunc(pattern.Value, func(r rune) bool { return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) })
+	if changed = i >= 0 && !strings.ContainsAny(pattern.Value, "*?[$\\'\"`"); changed {
+		pattern.Value = pattern.Value[:i] + "[" + pattern.Value[i:i+1] + "]" + pattern.Value[i+1:]
+	}
+	return changed
+}
+
+// mendIsSet rewrites -v a[key], which the interpreter takes for a name, as -n ${a[key]+set}.
+func mendIsSet(test *syntax.UnaryTest) (changed bool) {
+	if test.Op != syntax.TsVarSet {
+		return false
+	}
+	name := printed(test.X)
+	if len(name) > 2 && strings.ContainsAny(name[:1], `"'`) {
+		name = name[1 : len(name)-1]
+	}
+	if element := parsedWord(`"${` + name + `+set}"`); element != nil && strings.HasSuffix(name, "]") {
+		test.Op, test.X, changed = syntax.TsNempStr, element, true
+	}
+	return changed
+}
+
+// mendComparison has -eq and its kin evaluate a name or a sum.
+func mendComparison(test *syntax.BinaryTest) (changed bool) {
+	if !slices.Contains([]syntax.BinTestOperator{syntax.TsEql, syntax.TsNeq, syntax.TsLeq, syntax.TsGeq, syntax.TsLss, syntax.TsGtr}, test.Op) {
+		return false
+	}
+	for _, side := range []*syntax.TestExpr{&test.X, &test.Y} {
+		if w, ok := (*side).(*syntax.Word); ok && strings.Trim(strings.TrimPrefix(w.Lit(), "-"), "0123456789") != "" {
+			if sum := parsedWord("$((" + w.Lit() + "))"); sum != nil {
+				*side, changed = sum, true
+			}
+		}
 	}
 	return changed
 }

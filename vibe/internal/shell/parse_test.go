@@ -71,6 +71,9 @@ func TestLoopsAndConditionsRunAsInBash(t *testing.T) {
 }
 
 func FuzzWhatIsMendedStillParses(f *testing.F) {
+	for script := range strings.SplitSeq(mendedScripts, "\n") {
+		f.Add(script)
+	}
 	f.Add("for ((;;)); do if [[ ! a && b || c ]]; then break; cat <<E >&f; fi; for i; do return; done; done\nE\n")
 	f.Fuzz(func(t *testing.T, script string) {
 		if once := mended(script); once != script {

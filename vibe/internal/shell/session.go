@@ -33,7 +33,7 @@ type session struct {
 }
 
 func (w *world) newSession(p tool.Process) (s *session, err error) {
-	s = &session{instance: &instance{w, p}}
+	s = &session{instance: &instance{world: w, self: p}}
 	if s.runner, err = s.start(p.Ctx, nil); err != nil {
 		return nil, err
 	}
@@ -47,8 +47,10 @@ func (w *world) newSession(p tool.Process) (s *session, err error) {
 	return s, nil
 }
 
-// quietly runs a script of our own, and leaves $? as it was.
+// quietly runs a script of our own, and leaves $? and $_ as they were.
 func (s *session) quietly(ctx context.Context, script string) {
+	last, _ := s.lastArgument.Load().(string)
+	defer s.lastArgument.Store(last)
 	if file, err := parse(fmt.Sprintf("%s\n(exit %d) && :", script, s.status), "bash"); err == nil {
 		for _, stmt := range file.Stmts {
 			_ = s.runner.Run(ctx, stmt)
@@ -110,6 +112,9 @@ func (s *session) turn(ctx context.Context, limited func() context.Context) (exi
 		s.quietly(ctx, "")
 		return false
 	}
+	for _, stmt := range file.Stmts {
+		keepStatuses(stmt) // for the next line to ask
+	}
 	running, done := c.Foreground(limited())
 	exited = s.execute(running, file)
 	if done(); running.Err() == nil {
@@ -164,6 +169,9 @@ func (s *session) execute(ctx context.Context, file *syntax.File) (exited bool) 
 			err := runner.Run(jobContext(ctx, file.Stmts[i]), file.Stmts[i])
 			_, isStatus := errors.AsType[interp.ExitStatus](err)
 			o = outcome{statusOf(&process, err), runner.Exited() && (err == nil || isStatus) || ctx.Err() != nil}
+		}
+		if o.status == 1 && ctx.Err() == nil && s.complained.Load() {
+			o.exited = false // an unset variable ends a script, but only the line at a prompt
 		}
 		finished <- o
 	}()

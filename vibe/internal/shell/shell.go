@@ -59,13 +59,14 @@ type Terminal struct {
 // A world is what all the shells of one dream share.
 type world struct {
 	*machine.Machine
-	terminal Terminal
-	tools    map[string]tool.Func
-	streams  streams
-	limits   limits
-	history  history
-	hinted   atomic.Bool // it has been said how to get a missing command
-	excused  atomic.Bool // it has been said, on this line, that a file needs a model
+	terminal    Terminal
+	tools       map[string]tool.Func
+	streams     streams
+	descriptors descriptors
+	limits      limits
+	history     history
+	hinted      atomic.Bool // it has been said how to get a missing command
+	excused     atomic.Bool // it has been said, on this line, that a file needs a model
 }
 
 func newWorld(m *machine.Machine, t Terminal) *world {
@@ -93,7 +94,7 @@ func (w *world) muse() *muse.Muse {
 
 // bash is the program, for bash -c and for scripts.
 func (w *world) bash(p *tool.Process) int {
-	f, ok := p.Parse("+ c e u x l i s o=")
+	f, ok := p.Parse("+ c e u x l i s n o=")
 	if !ok {
 		return tool.Unsupported
 	}
@@ -124,6 +125,9 @@ func (w *world) bash(p *tool.Process) int {
 		p.Fail("%s: %v", args[0], err)
 		return notFound
 	}
+	if f.Has("n") {
+		options = []string{"-n"}
+	}
 	if len(args) > 0 {
 		child.Name, args = args[0], args[1:]
 	}
@@ -144,7 +148,7 @@ func (w *world) interpret(p *tool.Process, script string, params []string) int {
 	}
 	ctx, cancel := context.WithCancel(p.Ctx)
 	defer cancel()
-	runner, err := (&instance{w, *p}).start(ctx, params)
+	runner, err := (&instance{world: w, self: *p}).start(ctx, params)
 	if err == nil {
 		err = runner.Run(ctx, file)
 	}

@@ -7,9 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -122,7 +124,7 @@ func TestTheMachine(t *testing.T) {
 		`sudo -u nobody sudo true; echo x | sudo tee /x; stat -c %U /x`:      "nobody is not in the sudoers file.\nx\nroot\n",
 		`free -m | grep -c 7936; which ls; sudo rm /usr/bin/ls; ls`:          "1\n/usr/bin/ls\nbash: ls: command not found\n",
 		`sudo rm -rf --no-preserve-root /; echo /*; cat x`:                   "rm: cannot remove '/': Device or resource busy\n/*\nbash: cat: command not found\n",
-		`which install truncate expand`:                                      "/usr/bin/install\n/usr/bin/truncate\n/usr/bin/expand\n",
+		`which install fmt expand`:                                           "/usr/bin/install\n/usr/bin/fmt\n/usr/bin/expand\n",
 		`git status; ls --no-such-flag; echo $?`: "(git needs a model to imagine it, and this dream has none)\n" +
 			"(this use of ls needs a model to imagine it, and this dream has none)\n126\n",
 	} {
@@ -197,6 +199,12 @@ func TestWhatRunsAwayMeetsALimit(t *testing.T) {
 	} {
 		if got, status := dream(t.Context(), t, &screen{}, script); !strings.Contains(got, want) || status == 0 {
 			t.Errorf("%s: got %.200q, %d", script, got, status)
+		}
+		// Jobs that are still ending would count against the next dream in this process.
+		for start := time.Now(); runtime.NumGoroutine() > maxTasks/10; time.Sleep(time.Millisecond) {
+			if time.Since(start) > time.Minute {
+				t.Fatalf("%s: its jobs do not end", script)
+			}
 		}
 	}
 }

@@ -1,11 +1,14 @@
 package shell
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"sync"
+	"weak"
 
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
@@ -16,6 +19,8 @@ type streams struct {
 	mu    sync.Mutex
 	count int
 	open  map[string]*os.File
+	// sizes are those of the files that pipes stand for, after a <. The interpreter takes nothing else for an input.
+	sizes map[weak.Pointer[os.File]]int
 }
 
 func (s *streams) substitute(ctx context.Context, op syntax.ProcOperator) (*interp.ProcSubstFile, error) {
@@ -63,3 +68,43 @@ func (s *streams) pipe(name string) io.ReadWriter {
 
 func (s *streams) reader(name string) io.Reader { return s.pipe(name) }
 func (s *streams) writer(name string) io.Writer { return s.pipe(name) }
+
+// fromFile returns a pipe that gives a regular file's contents.
+func (s *streams) fromFile(contents *bytes.Reader) (io.ReadWriteCloser, error) {
+	r, err := pipeOf(contents)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.sizes == nil {
+		s.sizes = map[weak.Pointer[os.File]]int{}
+	}
+	s.sizes[weak.Make(r)] = int(contents.Size())
+	runtime.AddCleanup(r, func(key weak.Pointer[os.File]) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.sizes, key)
+	}, weak.Make(r))
+	return r, nil
+}
+
+func (s *streams) fileSize(stdin io.Reader) (size int, isFile bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if pipe, ok := stdin.(*os.File); ok {
+		size, isFile = s.sizes[weak.Make(pipe)]
+	}
+	return size, isFile
+}
+
+func pipeOf(source io.Reader) (*os.File, error) {
+	r, w, err := os.Pipe()
+	if err == nil {
+		go func() {
+			_, _ = io.Copy(w, source)
+			_ = w.Close()
+		}()
+	}
+	return r, err
+}

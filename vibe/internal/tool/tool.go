@@ -31,9 +31,11 @@ type Process struct {
 	Ctx  context.Context // done at Ctrl+C; reads and writes then fail too
 	Name string
 	Args []string // without the name
-	Env  map[string]string
-	FS   ledger.FS
-	Now  func() time.Time // the machine's clock, in its time zone
+	// Caller is the name of the command that spawned this one, or "".
+	Caller string
+	Env    map[string]string
+	FS     ledger.FS
+	Now    func() time.Time // the machine's clock, in its time zone
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -46,6 +48,11 @@ type Process struct {
 	Streams func(name string) io.Reader
 	// Sinks does the same for >(…). It may be nil.
 	Sinks func(name string) io.Writer
+	// FromFile reports whether Stdin reads a regular file, of FileSize bytes. The next command reads on from where this one stops.
+	FromFile bool
+	FileSize int
+	// Unread gives back all that was read of Stdin, so that the command may still return [Unsupported].
+	Unread func(input []byte)
 	// Run runs another command, of any kind, and returns its status. Give it a changed copy of this Process.
 	Run func(child Process) int
 }
@@ -53,7 +60,7 @@ type Process struct {
 // Spawn runs another command with this one's streams.
 func (p *Process) Spawn(argv ...string) int {
 	child := *p
-	child.Name, child.Args = argv[0], argv[1:]
+	child.Caller, child.Name, child.Args = p.Name, argv[0], argv[1:]
 	return p.Run(child)
 }
 

@@ -63,6 +63,7 @@ func (m Machine) Run(ctx context.Context, stdin string, argv ...string) Result {
 		Ctx: ctx, FS: m.FS, Now: now, Env: map[string]string{"LC_ALL": "C"},
 		Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr,
 		Streams: func(string) io.Reader { return nil },
+		Unread:  func([]byte) {},
 		Run: func(child tool.Process) int {
 			if command := m.Tools[child.Name]; command != nil {
 				return command(&child)

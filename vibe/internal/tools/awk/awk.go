@@ -1,4 +1,4 @@
-// Package awk is POSIX awk, worded as mawk, but for running commands. A program
+// Package awk is POSIX awk, worded as mawk, with gawk's everyday functions. A program
 // is compiled to closures in one pass. Arrays are walked in order of insertion.
 package awk
 
@@ -14,7 +14,7 @@ import (
 )
 
 // Tools returns the commands, by name.
-func Tools() map[string]tool.Func { return map[string]tool.Func{"awk": run, "mawk": run} }
+func Tools() map[string]tool.Func { return map[string]tool.Func{"awk": run, "gawk": run, "mawk": run} }
 
 const (
 	maxNesting = 500               // of the program's text
@@ -69,13 +69,14 @@ type machine struct {
 	hadFile     bool
 	inputs      map[string]*bufio.Scanner
 	outputs     map[string]io.Writer
+	spools      []*spool // the outputs that are commands
 	patterns    map[string]*posixre.Regexp
 	seed        float64
 	random      *rand.Rand
 }
 
 func run(p *tool.Process) (status int) {
-	flags, ok := p.Parse("+ F= v= f=")
+	flags, ok := p.Parse("+ F|field-separator= v|assign= f|file=")
 	if !ok || !flags.Has("f") && len(flags.Operands) == 0 {
 		return tool.Unsupported
 	}
@@ -121,6 +122,9 @@ func start(p *tool.Process, flags tool.Flags) int {
 		}
 	})
 	catch[exiting](func() { m.runAll(m.end) })
+	for len(m.spools) > 0 {
+		m.finish(m.spools[0].command)
+	}
 	return m.status
 }
 

@@ -49,7 +49,7 @@ func TestPOSIXWinsOverMawk(t *testing.T) {
 }
 
 func TestWhatIsNotBuiltIsLeftToTheModel(t *testing.T) {
-	for _, program := range []string{`BEGIN{print 1; system("ls")}`, `{print | "sort"}`, `{"date" | getline}`, `{gensub(1)}`, `{`, "--version", strings.Repeat("(", 1e5)} {
+	for _, program := range []string{`BEGIN{print 1; a[1][2]}`, `{print |& "sort"}`, `{gensub(1)}`, `{`, "--version", strings.Repeat("(", 1e5)} {
 		if got := tooltest.New(t, Tools(), nil).Run(t.Context(), "x\n", "awk", program); got != (tooltest.Result{Status: tool.Unsupported}) {
 			t.Errorf("%.40s: %+v", program, got)
 		}
@@ -89,4 +89,18 @@ func FuzzAnyProgramEnds(f *testing.F) {
 		f.Add(program)
 	}
 	f.Fuzz(checkEnds)
+}
+
+func TestGawksFunctions(t *testing.T) {
+	for program, want := range map[string]string{
+		`{print gensub(/(a)(n)/, "\\2\\1&", "g"), gensub(/a/, "X", 2), gensub(/b/, "\\&", 1, "abb")}`: "bnaannaana banXna a&b\n",
+		`match($0, /(n)(x)?(a)/, m) {print m[0], m[3], (2 in m), RSTART}`:                             "na a 0 3\n",
+		`{split("10 9 1", a); n = asort(a, b); print n, b[1], b[3], a[1]}`:                            "3 1 10 10\n",
+		`{print 2**3, /^\w+$/, /\s/, /\<ban/, /\yana/}`:                                               "8 1 0 1 0\n",
+		`{c["z"]; c["y"]; asorti(c); print c[1], c[2], strftime("%F", 86400), (systime() > 0)}`:       "y z 1970-01-02 1\n",
+	} {
+		if got := tooltest.New(t, Tools(), nil).Run(t.Context(), "banana\n", "awk", program); got != (tooltest.Result{Stdout: want}) {
+			t.Errorf("%s: %+v", program, got)
+		}
+	}
 }

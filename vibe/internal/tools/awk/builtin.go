@@ -10,9 +10,10 @@ import (
 // arities are the least and the most arguments of each built-in function.
 var arities = map[string][2]int{
 	"length": {0, 1}, "substr": {2, 3}, "index": {2, 2}, "split": {2, 3}, "sub": {2, 3}, "gsub": {2, 3},
-	"match": {2, 2}, "sprintf": {1, math.MaxInt}, "tolower": {1, 1}, "toupper": {1, 1},
+	"match": {2, 3}, "sprintf": {1, math.MaxInt}, "tolower": {1, 1}, "toupper": {1, 1},
 	"sin": {1, 1}, "cos": {1, 1}, "exp": {1, 1}, "log": {1, 1}, "sqrt": {1, 1}, "int": {1, 1}, "atan2": {2, 2},
-	"rand": {0, 0}, "srand": {0, 1}, "close": {1, 1}, "fflush": {0, 1},
+	"rand": {0, 0}, "srand": {0, 1}, "close": {1, 1}, "fflush": {0, 1}, "system": {1, 1},
+	"gensub": {3, 4}, "asort": {1, 2}, "asorti": {1, 2}, "strftime": {0, 2}, "systime": {0, 0},
 }
 
 var maths = map[string]func(float64) float64{
@@ -21,7 +22,6 @@ var maths = map[string]func(float64) float64{
 
 // builtin compiles a call, if the name is that of a built-in function.
 func (c *compiler) builtin(name string) (expression, bool) {
-	require(name != "system")
 	arity, found := arities[name]
 	if !found {
 		return expression{}, false
@@ -33,6 +33,8 @@ func (c *compiler) builtin(name string) (expression, bool) {
 	}
 	require(arity[0] <= len(args) && len(args) <= arity[1])
 	require(name != "split" || args[1].variable != nil)
+	require(name != "match" || len(args) == 2 || args[2].variable != nil)
+	require(!strings.HasPrefix(name, "asort") || args[0].variable != nil && args[len(args)-1].variable != nil)
 	require(name != "sub" && name != "gsub" || len(args) == 2 || args[2].place != nil)
 	return computed(func() value { return c.m.made(c.m.callBuiltin(name, args)) }), true
 }
@@ -70,6 +72,16 @@ func (m *machine) callBuiltin(name string, args []expression) value {
 		return number(old)
 	case "close":
 		return m.close(m.textOf(args[0]))
+	case "system":
+		return integer(m.shell(m.textOf(args[0]), m.Stdin, m.Stdout))
+	case "gensub":
+		return m.gensub(args)
+	case "asort", "asorti":
+		return m.sortInto(args, name == "asorti")
+	case "strftime":
+		return m.formatTime(args)
+	case "systime":
+		return number(float64(m.Now().Unix()))
 	case "fflush":
 		return number(0)
 	}
@@ -102,7 +114,11 @@ func (m *machine) substring(args []expression) value {
 }
 
 func (m *machine) match(args []expression) value {
-	start, end := m.first(m.textOf(args[0]), m.patternOf(args[1]))
+	s := m.textOf(args[0])
+	start, end := m.first(s, m.patternOf(args[1]))
+	if len(args) > 2 {
+		m.keepGroups(s, args[1], args[2].variable())
+	}
 	length := end - start
 	if start < 0 {
 		length = -1

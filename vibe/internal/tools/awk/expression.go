@@ -109,7 +109,7 @@ var comparisons = map[string][3]bool{
 }
 
 func (c *compiler) comparison() expression {
-	return c.chain(c.concatenation(), func(left expression) func() value {
+	return c.chain(c.piped(), func(left expression) func() value {
 		results, found := comparisons[c.token]
 		if !found || c.printing && c.at(">") {
 			return nil

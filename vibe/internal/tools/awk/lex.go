@@ -15,7 +15,7 @@ type lexer struct {
 
 const (
 	keywords  = " BEGIN END break continue delete do else exit for func function getline if in next nextfile print printf return while "
-	operators = " += -= *= /= %= ^= == != <= >= && || ++ -- >> !~ "
+	operators = " += -= *= /= %= ^= == != <= >= && || ++ -- >> !~ ** "
 )
 
 func among(list, token string) bool { return strings.Contains(list, " "+token+" ") }
@@ -47,7 +47,9 @@ func (l *lexer) advance() {
 	case len(s) > 1 && s[1] != ' ' && among(operators, s[:2]):
 		size = 2
 	}
-	l.from, l.token, l.rest = s, s[:size], s[size:]
+	if l.from, l.token, l.rest = s, s[:size], s[size:]; l.token == "**" {
+		l.token = "^"
+	}
 }
 
 func nameLength(s string) int {

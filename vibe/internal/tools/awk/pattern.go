@@ -18,6 +18,10 @@ func compilePattern(source string) (*posixre.Regexp, error) {
 			}
 			i += size
 			switch {
+			case !inBracket && size == 1 && char == 'y':
+				b.WriteString(`\b`)
+			case !inBracket && size == 1 && strings.IndexByte("sSwWB<>", char) >= 0:
+				b.WriteString(`\` + string(char))
 			case inBracket && strings.IndexByte("[]^-", char) >= 0:
 				b.WriteString("[." + string(char) + ".]")
 			case !inBracket && strings.IndexByte(`\.[]()*+?{}|^$`, char) >= 0:

@@ -1,6 +1,7 @@
 package awk
 
 import (
+	"bufio"
 	"slices"
 	"strings"
 )
@@ -102,13 +103,28 @@ func (m *machine) key(indices []expression) string {
 	return joined(indices, m.setting("SUBSEP"), m.copyOf)
 }
 
-func (c *compiler) getline() expression {
-	m := c.m
-	target := m.placed(func() place { return place{} })
+// lineTarget compiles where getline is to put its line.
+func (c *compiler) lineTarget() expression {
+	target := c.m.placed(func() place { return place{} })
 	if c.atName() || c.at("$") {
 		target = c.primary()
 		require(target.place != nil)
 	}
+	return target
+}
+
+// piped compiles a concatenation, which may be a command that getline reads.
+func (c *compiler) piped() expression {
+	e := c.concatenation()
+	if c.printing || !c.took("|") {
+		return e
+	}
+	c.expect("getline")
+	return c.m.lineFrom(e, c.lineTarget(), c.m.pipeFrom)
+}
+
+func (c *compiler) getline() expression {
+	m, target := c.m, c.lineTarget()
 	if !c.took("<") {
 		return computed(func() value {
 			line, ok := m.nextRecord()
@@ -118,9 +134,12 @@ func (c *compiler) getline() expression {
 			return boolean(ok)
 		})
 	}
-	file := c.primary()
+	return m.lineFrom(c.primary(), target, m.open)
+}
+
+func (m *machine) lineFrom(source, target expression, open func(string) (*bufio.Scanner, error)) expression {
 	return computed(func() value {
-		line, status := m.recordOf(m.textOf(file))
+		line, status := m.recordOf(m.textOf(source), open)
 		if status == 1 {
 			m.store(target.place(), read(line))
 		}

@@ -209,7 +209,7 @@ func (c *compiler) print(formatted bool) statement {
 	m, args := c.m, c.printed()
 	require(len(args) > 0 || !formatted)
 	var target expression
-	redirection := c.take(">", ">>")
+	redirection := c.take(">", ">>", "|")
 	if redirection != "" {
 		target = c.concatenation()
 	}
@@ -223,7 +223,9 @@ func (c *compiler) print(formatted bool) statement {
 		if !formatted {
 			s += m.setting("ORS")
 		}
-		if redirection != "" {
+		if redirection == "|" {
+			w = m.pipeTo(m.text(target.eval()))
+		} else if redirection != "" {
 			w = m.output(m.text(target.eval()), redirection == ">>")
 		}
 		write(w, s)
@@ -232,11 +234,11 @@ func (c *compiler) print(formatted bool) statement {
 
 // printed compiles print's arguments, which may be in parentheses as a whole.
 func (c *compiler) printed() (args []expression) {
-	if c.atEnd() || c.at(">", ">>") {
+	if c.atEnd() || c.at(">", ">>", "|") {
 		return nil
 	}
 	if start := c.lexer; c.took("(") {
-		if args = c.list(")"); c.atEnd() || c.at(">", ">>") {
+		if args = c.list(")"); c.atEnd() || c.at(">", ">>", "|") {
 			return args
 		}
 		c.lexer = start

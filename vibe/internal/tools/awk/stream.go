@@ -22,13 +22,18 @@ func (m *machine) open(name string) (*bufio.Scanner, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := bufio.NewScanner(r)
-	in.Buffer(nil, tool.MaxInput)
-	in.Split(m.cutRecord)
+	in := m.scanner(r)
 	if name == "-" {
 		m.stdin = in
 	}
 	return in, nil
+}
+
+func (m *machine) scanner(r io.Reader) *bufio.Scanner {
+	in := bufio.NewScanner(r)
+	in.Buffer(nil, tool.MaxInput)
+	in.Split(m.cutRecord)
+	return in
 }
 
 // cutRecord is a [bufio.SplitFunc] that obeys RS.
@@ -84,10 +89,10 @@ func (m *machine) nextRecord() (string, bool) {
 	return m.main.Text(), true
 }
 
-// recordOf reads from a named file, with getline's status: 1, 0 at the end, or -1.
-func (m *machine) recordOf(name string) (line string, status int) {
+// recordOf reads from a named file or command, with getline's status: 1, 0 at the end, or -1.
+func (m *machine) recordOf(name string, open func(string) (*bufio.Scanner, error)) (line string, status int) {
 	if m.inputs[name] == nil {
-		in, err := m.open(name)
+		in, err := open(name)
 		if err != nil || len(m.inputs) == maxOpen {
 			return "", -1
 		}
@@ -124,5 +129,5 @@ func (m *machine) close(name string) value {
 	}
 	delete(m.inputs, name)
 	delete(m.outputs, name)
-	return number(0)
+	return integer(m.finish(name))
 }

@@ -2,6 +2,7 @@ package files
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,7 +21,15 @@ func chmodCommand(p *tool.Process) int {
 	if at >= 0 && p.Args[at] != "--" {
 		mode, rest.Args = p.Args[at:at+1], slices.Concat(p.Args[:at], p.Args[at+1:])
 	}
-	return command("R|recursive v|verbose c|changes", func(j *job) {
+	return command("R|recursive v|verbose c|changes reference=", func(j *job) {
+		if name := j.Value("reference", ""); j.Has("reference") {
+			info, err := j.FS.Stat(name)
+			if err != nil {
+				j.fail("failed to get attributes of %s: %v", quote(name), err)
+				return
+			}
+			mode = []string{fmt.Sprintf("%05o", unixMode(info.Mode()))}
+		}
 		j.Operands = slices.Concat(mode, j.Operands)
 		chmod(j)
 	})(&rest)

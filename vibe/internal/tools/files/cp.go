@@ -3,6 +3,7 @@ package files
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -10,7 +11,11 @@ import (
 )
 
 func cp(j *job) {
-	look := choose(j.Has("r", "a", "P", "d"), j.FS.Lstat, j.FS.Stat)
+	if j.Has("L") && j.Has("r", "a") || !slices.Contains([]string{"", "all", "mode,timestamps", "mode,ownership,timestamps"}, j.Value("preserve", "")) {
+		j.unsupported()
+		return
+	}
+	look := choose(j.Has("r", "a", "P", "d") && !j.Has("L"), j.FS.Lstat, j.FS.Stat)
 	j.eachPair(func(from, to string) {
 		if r := j.Streams(from); r != nil {
 			j.copyStream(r, to)
@@ -41,10 +46,22 @@ func (j *job) copyAny(from file, to string) {
 	if j.stopped() || exists && !j.mayReplace(from, to, old) {
 		return
 	}
-	what := "regular file"
+	what, backup := "regular file", ""
+	if exists && !from.IsDir() {
+		var ok bool
+		if backup, ok = j.backUp(to); !ok {
+			return
+		}
+	}
 	switch {
 	case from.IsDir():
 		what, err = "directory", j.copyDir(from, to, exists)
+	case j.Has("s"):
+		j.copyAsLink(from.path, to, "symbolic", j.FS.Symlink)
+		return
+	case j.Has("l"):
+		j.copyAsLink(from.path, to, "hard", j.FS.Link)
+		return
 	case isLink(from.Info):
 		if exists {
 			_ = j.FS.Unlink(to)
@@ -63,10 +80,21 @@ func (j *job) copyAny(from file, to string) {
 		return
 	}
 	if !from.IsDir() {
-		j.verbose("%s -> %s", quote(from.path), quote(to))
+		j.verbose("%s -> %s%s", quote(from.path), quote(to), backupNote(backup))
 	}
-	if j.Has("p", "a") && !isLink(from.Info) {
+	if j.Has("p", "a", "preserve") && !isLink(from.Info) {
 		j.copyAttributes(from.Info, to)
+	}
+}
+
+func (j *job) copyAsLink(from, to, what string, link func(from, to string) error) {
+	if j.Has("f") {
+		_ = j.FS.Unlink(to)
+	}
+	if err := link(from, to); err != nil {
+		j.fail("cannot create %s link %s to %s: %v", what, quote(to), quote(from), err)
+	} else {
+		j.verbose("%s -> %s", quote(from), quote(to))
 	}
 }
 

@@ -16,13 +16,17 @@ func du(j *job) {
 	var total int64
 	var before []int64 // the total as each file that is being visited was entered
 	w := walk{fs: j.FS, unreadable: "cannot read directory %s: %v"}
+	var excludes []func(string) bool
+	for _, pattern := range j.Values("exclude") {
+		excludes = append(excludes, glob(pattern, false), glob("*/"+pattern, false))
+	}
 	w.enter = func(f file) bool {
 		before = append(before, total)
-		return !seen[f.Ino]
+		return !seen[f.Ino] && !matchesAny(excludes, f.path)
 	}
 	w.leave = func(f file) {
 		start := before[len(before)-1]
-		if before = before[:len(before)-1]; seen[f.Ino] {
+		if before = before[:len(before)-1]; seen[f.Ino] || matchesAny(excludes, f.path) {
 			return
 		}
 		seen[f.Ino] = true

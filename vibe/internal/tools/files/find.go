@@ -26,6 +26,8 @@ type finder struct {
 
 	minDepth, maxDepth int
 	depthFirst, acts   bool
+	links              string         // -H, -L or -P
+	regexSyntax        string         // "basic", "extended", or "" for Emacs's
 	before             []func() error // look-ups, put off until the expression is known to be supported
 	after              []func()       // unfinished batches
 
@@ -34,12 +36,15 @@ type finder struct {
 }
 
 func find(j *job) {
-	args := j.Args
+	args, links := j.Args, "-P"
+	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P"}, args[0]) {
+		links, args = args[0], args[1:]
+	}
 	split := slices.IndexFunc(append(slices.Clone(args), "!"), func(arg string) bool {
 		return arg == "!" || arg == "(" || len(arg) > 1 && arg[0] == '-'
 	})
 	j.Operands = choose(split > 0, args[:split], []string{"."})
-	f := &finder{job: j, words: args[split:], maxDepth: math.MaxInt}
+	f := &finder{job: j, links: links, words: args[split:], maxDepth: math.MaxInt}
 	expression := f.parse()
 	for _, lookUp := range f.before {
 		if f.err == nil {
@@ -63,6 +68,9 @@ func (f *finder) search(expression test) {
 		}
 	}
 	w := walk{fs: f.FS, unreadable: "%s: %v", leave: choose(f.depthFirst, visit, nil)}
+	if f.links == "-L" {
+		w.above = map[uint64]string{}
+	}
 	w.enter = func(found file) bool {
 		if f.pruned = false; !f.depthFirst {
 			visit(found)
@@ -70,7 +78,11 @@ func (f *finder) search(expression test) {
 		return !f.pruned && found.depth < f.maxDepth && !f.stopped()
 	}
 	for f.start = range f.each {
-		if info, err := f.FS.Lstat(f.start); err != nil {
+		info, err := choose(f.links == "-H", f.FS.Stat, f.FS.Lstat)(f.start)
+		if err != nil {
+			info, err = f.FS.Lstat(f.start)
+		}
+		if err != nil {
 			f.fail("%s: %v", quote(f.start), err)
 		} else {
 			f.walk(w, file{Info: info, path: f.start})

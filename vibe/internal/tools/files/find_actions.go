@@ -24,8 +24,8 @@ func (f *finder) parseAction(name string) test {
 	case "-delete":
 		f.depthFirst = true
 		return f.delete
-	case "-exec":
-		return f.parseExec()
+	case "-exec", "-execdir":
+		return f.parseExec(name)
 	}
 	return nil
 }
@@ -41,10 +41,18 @@ func (f *finder) delete(found file) bool {
 	return err == nil
 }
 
-func (f *finder) parseExec() test {
+func (f *finder) parseExec(name string) test {
 	for i, word := range f.words {
 		argv := f.words[:i]
 		switch {
+		case name == "-execdir" && i > 0 && (word == ";" || word == "+" && argv[i-1] == "{}"):
+			f.words = f.words[i+1:]
+			return func(found file) bool {
+				child := *f.Process
+				child.FS.Dir = f.absolute(parent(found.path))
+				line := f.substitute(argv, "{}", "./"+found.Name())
+				return !f.stopped() && child.Spawn(line...) == 0
+			}
 		case word == ";" && i > 0:
 			f.words = f.words[i+1:]
 			return func(found file) bool {
@@ -56,7 +64,7 @@ func (f *finder) parseExec() test {
 			return f.batch(argv[:i-1])
 		}
 	}
-	return f.reject("missing argument to `-exec'")
+	return f.reject("missing argument to `%s'", name)
 }
 
 // batch gathers paths, and runs the command whenever a line of them is full, and at the end.

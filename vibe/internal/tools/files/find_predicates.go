@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"possessed/vibe/internal/ledger"
+	"possessed/vibe/internal/posixre"
 	"possessed/vibe/internal/tool"
 )
 
@@ -27,9 +28,10 @@ func (f *finder) parseTest(name string) test {
 	case "-quit":
 		return func(file) bool { f.halted = true; return true }
 	case "-maxdepth", "-mindepth":
-		depth, err := strconv.ParseUint(f.argument(name), 10, 31)
+		text := f.argument(name)
+		depth, err := strconv.ParseUint(text, 10, 31)
 		if err != nil {
-			return f.abandon(errUnbuilt)
+			return f.reject("Expected a positive decimal integer argument to %s, but got %s", name, quote(text))
 		}
 		*choose(name == "-maxdepth", &f.maxDepth, &f.minDepth) = int(depth)
 		return always
@@ -39,6 +41,27 @@ func (f *finder) parseTest(name string) test {
 	case "-path", "-ipath", "-wholename":
 		matches := glob(f.argument(name), name == "-ipath")
 		return func(found file) bool { return matches(found.path) }
+	case "-regextype":
+		syntax, known := map[string]string{"emacs": "", "posix-basic": "basic", "sed": "basic", "grep": "basic", "posix-extended": "extended", "posix-egrep": "extended", "egrep": "extended", "awk": "extended"}[f.argument(name)]
+		if f.regexSyntax = syntax; known {
+			return always
+		}
+	case "-regex", "-iregex":
+		return f.regexTest(f.argument(name), name == "-iregex")
+	case "-lname":
+		matches := glob(f.argument(name), false)
+		return func(found file) bool { return isLink(found.Info) && matches(f.target(found)) }
+	case "-xtype":
+		isKind := f.typeTest(strings.Split(f.argument(name), ","))
+		return func(found file) bool {
+			if target, err := f.FS.Stat(found.path); err == nil {
+				found.Info = target
+			}
+			return isKind(found)
+		}
+	case "-samefile":
+		other := f.reference(f.argument(name))
+		return func(found file) bool { return found.Ino == other.Ino }
 	case "-type":
 		return f.typeTest(strings.Split(f.argument(name), ","))
 	case "-empty":
@@ -68,7 +91,8 @@ func (f *finder) parseTest(name string) test {
 		begun := choose[int64](strings.HasPrefix(text, "-"), 0, 1)
 		return f.numberTest(text, func(found file) int64 { return int64(f.Now().Sub(found.ModTime())/time.Minute) + begun })
 	case "-newer":
-		return f.newerTest(f.argument(name))
+		other := f.reference(f.argument(name))
+		return func(found file) bool { return found.ModTime().After(other.ModTime()) }
 	case "-newermt":
 		if when, ok := tool.ParseDate(f.argument(name), f.Now()); ok {
 			return func(found file) bool { return found.ModTime().After(when) }
@@ -128,7 +152,8 @@ func (f *finder) permTest(text string) test {
 	}
 }
 
-func (f *finder) newerTest(name string) test {
+// reference returns what will be known of a file once the search starts.
+func (f *finder) reference(name string) *ledger.Info {
 	var other ledger.Info
 	f.before = append(f.before, func() (err error) {
 		if other, err = f.FS.Lstat(name); err != nil {
@@ -136,5 +161,24 @@ func (f *finder) newerTest(name string) test {
 		}
 		return nil
 	})
-	return func(found file) bool { return found.ModTime().After(other.ModTime()) }
+	return &other
+}
+
+// regexTest matches whole paths. Emacs's syntax, the default, is the basic one with a bare + and ? and no intervals.
+func (f *finder) regexTest(pattern string, foldCase bool) test {
+	options := posixre.Options{Syntax: choose(f.regexSyntax == "extended", posixre.Extended, posixre.Basic), IgnoreCase: foldCase}
+	if f.regexSyntax == "" {
+		pattern = strings.NewReplacer(`\\`, `\\`, `\+`, "+", `\?`, "?", `\{`, "{", `\}`, "}", "+", `\+`, "?", `\?`).Replace(pattern)
+	}
+	re, err := posixre.Compile(pattern, options)
+	if err != nil {
+		return f.abandon(errUnbuilt)
+	}
+	return func(found file) (whole bool) {
+		_ = re.Each(found.path, func(match []int) bool {
+			whole = match[1]-match[0] == len(found.path)
+			return false
+		})
+		return whole
+	}
 }

@@ -87,3 +87,14 @@ chmod 700 d/one.c; ln -s one.c d/l; tar -czf d.tgz --exclude '*.h' -C . d; tar x
 tar xf nope; tar xzf nope; tar cf x.tar nope; tar cf x.tar; tar xf big.log; tar tzf big.log; tar cf x.tar zero; tar xf x.tar -C nope
 gzip a.txt nope; gzip d; gzip a.txt.gz; zcat a.txt.gz; gunzip -k a.txt; gzip a.txt; gunzip zero; zcat big.log; gzip -t a.txt.gz; gzip -df a.txt.gz; ls`)
 }
+
+func TestLessCommonFlags(t *testing.T) {
+	compare(t, `
+cp -bv a.txt zero; mv -v --backup=numbered items zero; cp -b a.txt zero; cp -S .bak a.txt big.log; cp --parents d/sub/two.h void; cp --parents a.txt x; cp -s a.txt s; cp -l a.txt h; cp -l zero h; ls -RF
+install -m 600 a.txt d; install -D a.txt x/y/z; install -d -m 700 p/q; install nope x; install d x; stat -c %a d/a.txt x/y/z p/q; chmod --reference=d/a.txt zero; stat -c %a zero; unlink zero; unlink d
+touch v10 v9 old~; ls -v; ls -BQ; ls -I '*.*'; ls --sort=size a.txt big.log; ls -go --time-style=+%Y a.txt; ln -s a.txt l; ls -LF l
+find d -regex '.*/[a-z]+\.c'; find d -regex 'one.c'; find d -regextype posix-extended -iregex '.*\.(H|x)'; ln -s gone l; find . -xtype l; find . -lname 'g*'; find . -samefile a.txt; xargs -a items basename
+ln -s ../../d/sub chain/link/l; find -L chain -name '*.h'; ln -s d/sub m; find -H m -type f; ln -s . void/loop; find -L void; find -P m; find . -maxdepth x
+ln -sb a.txt zero; ln -si a.txt items; rm -rI d; rm -I big.log; cp --preserve a.txt p; du -ab --exclude=sub d; gzip -r d; ls -R; gunzip -r d; ls -R d
+tar cf t a.txt; tar rf t big.log zero; tar rf new a.txt; find d -name '*.c' | tar rf t -T -; tar tf t; tar tf new; tar xOf t a.txt d/one.c`)
+}

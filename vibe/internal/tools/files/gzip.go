@@ -11,7 +11,7 @@ import (
 	"possessed/vibe/internal/tool"
 )
 
-const gzipFlags = "c|stdout|to-stdout d|decompress|uncompress k|keep f|force t|test n|no-name 1|fast 2 3 4 5 6 7 8 9|best"
+const gzipFlags = "r|recursive c|stdout|to-stdout d|decompress|uncompress k|keep f|force t|test n|no-name 1|fast 2 3 4 5 6 7 8 9|best"
 
 var (
 	errNotGzip   = errors.New("not in gzip format")
@@ -59,6 +59,16 @@ func (j *job) gzipAll(unpack, toStdout bool) {
 	renamed.Name = "gzip"
 	j.Process, j.Operands = &renamed, j.Inputs()
 	for name := range j.each {
+		if name != "-" && !toStdout && j.Has("r") && j.isKnownDir(name) {
+			info, _ := j.FS.Stat(name)
+			j.walk(walk{fs: j.FS, unreadable: "%s: %v", enter: func(f file) bool {
+				if f.Mode().IsRegular() && strings.HasSuffix(f.path, ".gz") == unpack {
+					j.gzipInPlace(f.path, unpack)
+				}
+				return true
+			}}, file{Info: info, path: name})
+			continue
+		}
 		if name != "-" && !toStdout {
 			j.gzipInPlace(name, unpack)
 			continue

@@ -8,18 +8,22 @@ import (
 	"strings"
 
 	"possessed/vibe/internal/ledger"
+	"possessed/vibe/internal/tool"
+	"possessed/vibe/internal/tools/text"
 )
 
 const lsFlags = "l g o n|numeric-uid-gid G|no-group a|all A|almost-all d|directory h|human-readable t S X U r|reverse " +
-	"R|recursive 1 C m F|classify p i|inode s|size N|literal w|width= color=? group-directories-first full-time time-style="
+	"R|recursive 1 C m F|classify p i|inode s|size N|literal w|width= color=? group-directories-first full-time time-style= " +
+	"v sort= I|ignore= B|ignore-backups Q|quote-name L|dereference k|kibibytes c u"
 
 // A lister is a run of ls. On the terminal it colours unless told not to, as under Debian's alias.
 type lister struct {
 	*job
 	long, colour, quoting bool
 	width                 int
-	timeLayout            string // "" for the usual two
-	started               bool   // something has been listed
+	timeLayout            string // "" for the usual two; after a +, as for date
+	ignored               []func(name string) bool
+	started               bool // something has been listed
 }
 
 func ls(j *job) {
@@ -30,18 +34,30 @@ func ls(j *job) {
 	style := j.Value("time-style", choose(j.Has("full-time"), "full-iso", "locale"))
 	layout, knownStyle := map[string]string{"locale": "", "long-iso": "2006-01-02 15:04", "full-iso": fullTime}[style]
 	width, err := strconv.Atoi(j.Value("w", strconv.Itoa(cmp.Or(j.Columns, 80))))
-	if !knownColour || !knownStyle || err != nil || width < 1 {
+	for i, flag := range j.Given {
+		if flag.Name == "sort" {
+			j.Given[i].Name = map[string]string{"time": "t", "size": "S", "extension": "X", "none": "U", "version": "v"}[flag.Value]
+		}
+	}
+	if strings.HasPrefix(style, "+") {
+		layout, knownStyle = style, true
+	}
+	unknownOrder := slices.ContainsFunc(j.Given, func(flag tool.Flag) bool { return flag.Name == "" })
+	if unknownOrder || j.Has("L") && j.Has("R") || !knownColour || !knownStyle || err != nil || width < 1 {
 		j.unsupported()
 		return
 	}
 	l.colour, l.timeLayout, l.width = colour, layout, width
+	for _, pattern := range append(j.Values("I"), choose(j.Has("B"), []string{"*~"}, nil)...) {
+		l.ignored = append(l.ignored, glob(pattern, false))
+	}
 	if len(j.Operands) == 0 {
 		j.Operands = []string{"."}
 	}
 
 	var plain, dirs []file
 	for name := range j.each {
-		info, err := j.FS.Lstat(name)
+		info, err := choose(j.Has("L"), j.FS.Stat, j.FS.Lstat)(name)
 		if err != nil {
 			j.failWith(2, "cannot access %s: %v", quote(name), err)
 			continue
@@ -107,7 +123,13 @@ func (l *lister) visible(dir file, entries []ledger.Info) (files []file) {
 		}
 	}
 	for _, info := range entries {
-		if hidden != "" || info.Name()[0] != '.' {
+		ignored := slices.ContainsFunc(l.ignored, func(matches func(string) bool) bool { return matches(info.Name()) })
+		if isLink(info) && l.Has("L") {
+			if target, err := l.FS.Stat(join(dir.path, info.Name())); err == nil {
+				info = target
+			}
+		}
+		if !ignored && (hidden != "" || info.Name()[0] != '.') {
 			files = append(files, file{info, join(dir.path, info.Name()), dir.depth + 1})
 		}
 	}
@@ -115,7 +137,7 @@ func (l *lister) visible(dir file, entries []ledger.Info) (files []file) {
 }
 
 func (l *lister) sorted(files []file) []file {
-	key, sign, dirsFirst := l.Last("t", "S", "X", "U"), choose(l.Has("r"), -1, 1), l.Has("group-directories-first")
+	key, sign, dirsFirst := l.Last("t", "S", "X", "U", "v"), choose(l.Has("r"), -1, 1), l.Has("group-directories-first")
 	if key == "U" {
 		return files
 	}
@@ -128,6 +150,8 @@ func (l *lister) sorted(files []file) []file {
 			order = b.ModTime().Compare(a.ModTime())
 		case key == "S":
 			order = cmp.Compare(b.Size(), a.Size())
+		case key == "v":
+			order = text.CompareVersions(label(a), label(b))
 		case key == "X":
 			order = strings.Compare(path.Ext(label(a)), path.Ext(label(b)))
 		}
@@ -137,6 +161,9 @@ func (l *lister) sorted(files []file) []file {
 }
 
 func (l *lister) quoted(name string) string {
+	if l.Has("Q") {
+		return strconv.Quote(name)
+	}
 	if l.quoting {
 		return quoteForShell(name)
 	}

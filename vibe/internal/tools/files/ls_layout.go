@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/ncruces/go-strftime"
 
 	"possessed/vibe/internal/ledger"
 )
@@ -91,6 +92,9 @@ func (l *lister) details(files []file) []string {
 	field(l.long && !l.Has("o", "G"), accounts, func(f file) string { return account(groupFile, f.Group) })
 	field(l.long, right, func(f file) string { return l.sizeText(f.Size(), 1) })
 	field(l.long, left, func(f file) string {
+		if format, ok := strings.CutPrefix(l.timeLayout, "+"); ok {
+			return strftime.Format(format, l.modified(f.Info))
+		}
 		age := l.Now().Sub(f.ModTime())
 		return l.modified(f.Info).Format(cmp.Or(l.timeLayout, choose(age >= 0 && age < halfYear, "Jan _2 15:04", "Jan _2  2006")))
 	})

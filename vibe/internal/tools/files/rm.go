@@ -11,6 +11,10 @@ func rm(j *job) {
 	if !j.Has("f") {
 		j.lacksOperands()
 	}
+	if n := len(j.Operands); j.Last("f", "i", "I") == "I" && (n > 3 || n > 0 && j.Has("r")) &&
+		!j.confirm("remove %d argument%s%s", n, choose(n == 1, "", "s"), choose(j.Has("r"), " recursively", "")) {
+		return
+	}
 	for name := range j.each {
 		info, err := j.FS.Known().Lstat(name)
 		tree := err == nil && info.IsDir() && j.Has("r")
@@ -85,6 +89,18 @@ func rmdir(j *job) {
 			if err != nil || !j.Has("p") || !strings.Contains(strings.TrimRight(name, "/"), "/") {
 				break
 			}
+		}
+	}
+}
+
+func unlink(j *job) {
+	switch {
+	case j.lacksOperands():
+	case len(j.Operands) > 1:
+		j.misuse("extra operand %s", quote(j.Operands[1]))
+	default:
+		if err := j.FS.Unlink(j.Operands[0]); err != nil {
+			j.fail("cannot unlink %s: %v", quote(j.Operands[0]), err)
 		}
 	}
 }

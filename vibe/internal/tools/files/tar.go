@@ -4,7 +4,9 @@ import (
 	"archive/tar"
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strconv"
@@ -17,7 +19,7 @@ import (
 
 const (
 	tarFlags = "c|create t|list x|extract|get z|gzip|gunzip v|verbose f|file= C|directory= O|to-stdout " +
-		"p|preserve-permissions exclude= strip-components="
+		"p|preserve-permissions exclude= strip-components= r|append T|files-from="
 	tarRecord  = 10240
 	tarFailure = 2
 )
@@ -45,7 +47,7 @@ func addDashes(args []string) (dashed []string) {
 	}
 	rest := args[1:]
 	for _, letter := range args[0] {
-		if dashed = append(dashed, "-"+string(letter)); (letter == 'f' || letter == 'C') && len(rest) > 0 {
+		if dashed = append(dashed, "-"+string(letter)); (letter == 'f' || letter == 'C' || letter == 'T') && len(rest) > 0 {
 			dashed, rest = append(dashed, rest[0]), rest[1:]
 		}
 	}
@@ -53,9 +55,9 @@ func addDashes(args []string) (dashed []string) {
 }
 
 func runTar(j *job) {
-	modes := slices.DeleteFunc([]string{"c", "t", "x"}, func(mode string) bool { return !j.Has(mode) })
+	modes := slices.DeleteFunc([]string{"c", "r", "t", "x"}, func(mode string) bool { return !j.Has(mode) })
 	strip, err := strconv.ParseUint(j.Value("strip-components", "0"), 10, 16)
-	if len(modes) != 1 || err != nil || len(j.Values("C")) > 1 {
+	if len(modes) != 1 || err != nil || len(j.Values("C")) > 1 || j.Has("r") && (j.Has("z") || j.Value("f", "-") == "-") {
 		j.unsupported()
 		return
 	}
@@ -70,7 +72,15 @@ func runTar(j *job) {
 		}
 		a.tree.Dir = j.absolute(dir)
 	}
-	choose(j.Has("c"), a.create, a.read)()
+	for _, list := range j.Values("T") {
+		names, err := j.ReadAll(list)
+		if err != nil {
+			a.fatal("%s: Cannot stat: %v", list, err)
+			return
+		}
+		j.Operands = append(j.Operands, strings.FieldsFunc(string(names), func(r rune) bool { return r == '\n' })...)
+	}
+	choose(j.Has("c", "r"), a.create, a.read)()
 	if j.status != 0 && !j.stopped() {
 		j.failWith(tarFailure, "Exiting with failure status due to previous errors")
 	}
@@ -83,21 +93,24 @@ func (a *archiver) fatal(format string, args ...any) {
 }
 
 func (a *archiver) create() {
-	if len(a.Operands) == 0 {
+	if len(a.Operands) == 0 && !a.Has("r", "T") {
 		a.fail("Cowardly refusing to create an empty archive\nTry 'tar --help' or 'tar --usage' for more information.")
 		a.status, a.halted = tarFailure, true
+		return
+	}
+	var buffer bytes.Buffer
+	if a.Has("r") && !a.keepMembers(&buffer) {
 		return
 	}
 	out, self := a.Stdout, ledger.Info{}
 	if a.archive != "-" {
 		var err error
-		if out, err = a.FS.Create(a.archive, false); err != nil {
+		if out, err = a.FS.Create(a.archive, a.Has("r")); err != nil {
 			a.fatal("%s: Cannot open: %v", a.archive, err)
 			return
 		}
 		self, _ = a.FS.Stat(a.archive)
 	}
-	var buffer bytes.Buffer
 	members := tar.NewWriter(&buffer)
 	w := walk{fs: a.tree, unreadable: "%s: Cannot open: %v", enter: func(f file) bool {
 		switch {
@@ -127,8 +140,37 @@ func (a *archiver) create() {
 	if a.Has("z") {
 		data = compress(data)
 	}
-	if _, err := out.Write(data); err != nil {
+	var err error
+	if a.Has("r") {
+		err = a.FS.WriteFile(a.archive, data)
+	} else {
+		_, err = out.Write(data)
+	}
+	if err != nil {
 		a.fatal("%s: Cannot write: %v", a.archive, err)
+	}
+}
+
+// keepMembers copies the archive that is to be appended to, without its end, and reports whether it is one.
+func (a *archiver) keepMembers(to *bytes.Buffer) bool {
+	const block = 512
+	data, err := a.FS.ReadFile(a.archive)
+	if err != nil && !errors.Is(err, syscall.ENOENT) {
+		a.fatal("%s: Cannot open: %v", a.archive, err)
+		return false
+	}
+	rest, end := bytes.NewReader(data), 0
+	for members := tar.NewReader(rest); ; end = (len(data) - rest.Len() + block - 1) / block * block {
+		if _, err = members.Next(); err == nil {
+			_, err = io.Copy(io.Discard, io.LimitReader(members, tool.MaxInput))
+		}
+		if errors.Is(err, io.EOF) {
+			to.Write(data[:min(end, len(data))])
+			return true
+		} else if err != nil {
+			a.fatal("%s", choose(isGzip(data), "Cannot update compressed archives", "This does not look like a tar archive"))
+			return false
+		}
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"possessed/vibe/internal/ledger"
 )
 
-const transferFlags = "f|force i|interactive n|no-clobber v|verbose t|target-directory= T|no-target-directory "
+const transferFlags = backupFlags + "f|force i|interactive n|no-clobber v|verbose t|target-directory= T|no-target-directory "
 
 // eachPair gives each source of cp, mv or ln its destination, of which nothing is imagined.
 func (j *job) eachPair(transfer func(from, to string)) {
@@ -45,7 +45,16 @@ func (j *job) eachPair(transfer func(from, to string)) {
 		j.fail("target %s%s: %v", choose(j.Has("t"), "directory ", ""), quote(target), err)
 		return
 	}
+	if err != nil && j.Has("parents") {
+		j.misuse("with --parents, the destination must be a directory")
+		return
+	}
 	for from := range j.each {
+		if j.Has("parents") {
+			_ = j.FS.MkdirAll(join(target, parent(from))) // if that fails, so does the copy
+			transfer(from, join(target, from))
+			continue
+		}
 		transfer(from, choose(err == nil && !j.Has("T"), join(target, path.Base(from)), target))
 	}
 }
@@ -76,8 +85,15 @@ func mv(j *job) {
 			j.fail("cannot stat %s: %v", quote(from), err)
 			return
 		}
-		if old, err := j.FS.Known().Lstat(to); err == nil && !j.mayReplace(file{Info: info, path: from}, to, old) {
-			return
+		var backup string
+		if old, err := j.FS.Known().Lstat(to); err == nil {
+			ok := j.mayReplace(file{Info: info, path: from}, to, old)
+			if ok {
+				backup, ok = j.backUp(to)
+			}
+			if !ok {
+				return
+			}
 		}
 		switch err := j.FS.Rename(from, to); {
 		case errors.Is(err, syscall.EINVAL):
@@ -85,7 +101,7 @@ func mv(j *job) {
 		case err != nil:
 			j.fail("cannot move %s to %s: %v", quote(from), quote(to), err)
 		default:
-			j.verbose("renamed %s -> %s", quote(from), quote(to))
+			j.verbose("renamed %s -> %s%s", quote(from), quote(to), backupNote(backup))
 		}
 	})
 }
@@ -113,8 +129,16 @@ func ln(j *job) {
 		if j.Has("r") && j.Has("s") {
 			from = relative(j.absolute(parent(to)), j.absolute(from))
 		}
+		if _, err := j.FS.Known().Lstat(to); err == nil {
+			if j.Last("f", "i") == "i" && !j.confirm("replace %s", quote(to)) {
+				return
+			}
+			if _, ok := j.backUp(to); !ok {
+				return
+			}
+		}
 		err := link(from, to)
-		if errors.Is(err, syscall.EEXIST) && j.Has("f") {
+		if errors.Is(err, syscall.EEXIST) && j.Has("f", "i") {
 			if err = j.FS.Unlink(to); err == nil {
 				err = link(from, to)
 			}

@@ -17,11 +17,13 @@ type file struct {
 
 func isLink(info ledger.Info) bool { return info.Mode()&fs.ModeSymlink != 0 }
 
-// A walk visits a tree in order of name, and follows no links.
+// A walk visits a tree in order of name, and follows no links unless told to.
 type walk struct {
 	fs    ledger.FS
 	enter func(file) bool // reports whether to go into a directory
 	leave func(file)      // may be nil
+	// above holds the directories that are being visited, by inode. If it is not nil, links are followed.
+	above map[uint64]string
 	// unreadable words the failure to list a directory, from its quoted path and the error.
 	unreadable string
 }
@@ -29,6 +31,17 @@ type walk struct {
 func (j *job) walk(w walk, f file) {
 	if j.stopped() {
 		return
+	}
+	if w.above != nil {
+		if target, err := w.fs.Stat(f.path); err == nil {
+			f.Info = target
+		}
+		if first, looped := w.above[f.Ino]; looped {
+			j.fail("File system loop detected; %s is part of the same file system loop as %s.", quote(f.path), quote(first))
+			return
+		}
+		w.above[f.Ino] = f.path
+		defer delete(w.above, f.Ino)
 	}
 	if w.enter(f) && f.IsDir() {
 		entries, err := w.fs.ReadDir(f.path)

@@ -47,6 +47,14 @@ func xargs(j *job) {
 		j.unsupported()
 		return
 	}
+	if name := j.Value("a", ""); j.Has("a") {
+		r, err := j.Open(name)
+		if err != nil {
+			j.fail("Cannot open input file %s: %v", quote(name), err)
+			return
+		}
+		in.r.Reset(r)
+	}
 	argv := choose(len(j.Operands) > 0, j.Operands, []string{"echo"})
 	var items []string
 	count, size, ran := 0, 0, false

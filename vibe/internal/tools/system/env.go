@@ -9,11 +9,25 @@ import (
 )
 
 func env(p *tool.Process) int {
-	f, ok := p.Parse("+ i|ignore-environment u|unset=")
+	f, ok := p.Parse("+ i|ignore-environment u|unset= C|chdir=")
 	if !ok {
 		return tool.Unsupported
 	}
 	child := *p
+	if len(f.Operands) > 0 && f.Operands[0] == "-" {
+		f.Given, f.Operands = append(f.Given, tool.Flag{Name: "i"}), f.Operands[1:]
+	}
+	if dir := f.Value("C", ""); f.Has("C") {
+		const failed = 125
+		_, err := p.FS.Stat(dir + "/")
+		if err == nil {
+			child.FS.Dir, err = p.FS.Resolve(dir)
+		}
+		if err != nil {
+			p.Fail("cannot change directory to %s: %v", tool.Quote(dir), err)
+			return failed
+		}
+	}
 	child.Env = maps.Clone(p.Env)
 	maps.DeleteFunc(child.Env, func(name, _ string) bool { return f.Has("i") || slices.Contains(f.Values("u"), name) })
 	return runWithAssignments(&child, f.Operands)
@@ -51,4 +65,15 @@ func printenv(p *tool.Process) (status int) {
 		}
 	}
 	return status
+}
+
+// prefix is a command that runs another, with settings that mean nothing here.
+func prefix(spec string) tool.Func {
+	return func(p *tool.Process) int {
+		f, ok := p.Parse(spec)
+		if !ok || len(f.Operands) == 0 {
+			return tool.Unsupported
+		}
+		return p.Spawn(f.Operands...)
+	}
 }

@@ -18,6 +18,8 @@ func Tools(m *machine.Machine) map[string]tool.Func {
 	return map[string]tool.Func{
 		"uname": s.uname, "free": s.free, "uptime": s.uptime, "id": s.id, "sudo": s.sudo, "su": s.su, "hostname": s.hostname,
 		"date": date, "sleep": sleep, "timeout": timeout, "env": env, "printenv": printenv,
+		"nice": prefix("+ n|adjustment="), "nohup": prefix("+ "), "stdbuf": prefix("+ i|input= o|output= e|error="),
+		"sync":   func(*tool.Process) int { return 0 },
 		"arch":   fact(func(*tool.Process) any { return s.Facts().Arch }),
 		"nproc":  fact(func(*tool.Process) any { return s.Facts().CPUs }),
 		"whoami": fact(func(p *tool.Process) any { return p.FS.User.Name }),

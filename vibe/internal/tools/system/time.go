@@ -2,6 +2,7 @@ package system
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -13,12 +14,14 @@ import (
 )
 
 func date(p *tool.Process) int {
-	f, ok := p.Parse("u|utc d|date= r|reference= I|iso-8601=? R|rfc-email")
+	f, ok := p.Parse("u|utc d|date= r|reference= I|iso-8601=? R|rfc-email rfc-3339=")
 	if !ok || len(f.Operands) > 1 || len(f.Operands) == 1 && !strings.HasPrefix(f.Operands[0], "+") {
 		return tool.Unsupported
 	}
 	when, ok := tool.ParseDate(f.Value("d", "now"), p.Now())
-	if !ok {
+	if text := f.Value("d", ""); !ok && !strings.Contains(text, " ") {
+		return p.Fail("invalid date %s", tool.Quote(text))
+	} else if !ok {
 		return tool.Unsupported
 	}
 	if f.Has("r") {
@@ -34,15 +37,42 @@ func date(p *tool.Process) int {
 		format = f.Operands[0][1:]
 	case f.Has("R"):
 		format = "%a, %d %b %Y %T %z"
-	case f.Has("I") && f.Value("I", "") == "":
-		format = "%F"
-	case f.Has("I") && strings.HasPrefix(f.Value("I", ""), "s"):
-		format = "%FT%T%:z"
 	case f.Has("I"):
+		format = map[byte]string{'d': "%F", 'h': "%FT%H%:z", 'm': "%FT%R%:z", 's': "%FT%T%:z", 'n': "%FT%T,%N%:z"}[(f.Value("I", "") + "d")[0]]
+	case f.Has("rfc-3339"):
+		format = map[string]string{"date": "%F", "seconds": "%F %T%:z", "ns": "%F %T.%N%:z"}[f.Value("rfc-3339", "")]
+	}
+	if format == "" && len(f.Operands) == 0 {
 		return tool.Unsupported
 	}
-	p.Printf("%s\n", strftime.Format(format, when.In(p.Now().Location())))
+	p.Printf("%s\n", formatDate(format, when.In(p.Now().Location())))
 	return 0
+}
+
+// formatDate adds GNU's %q, %3N and the flags _ and ^ to strftime.
+func formatDate(format string, when time.Time) string {
+	var text strings.Builder
+	for {
+		before, rest, found := strings.Cut(format, "%")
+		if text.WriteString(before); !found {
+			return text.String()
+		}
+		flags := rest[:len(rest)-len(strings.TrimLeft(rest, "_^-:0123456789"))]
+		directive := rest[:min(len(flags)+1, len(rest))]
+		format = rest[len(directive):]
+		value := strftime.Format("%"+strings.TrimLeft(directive, "_^"), when)
+		switch digits, _ := strconv.Atoi(flags); {
+		case directive == "q":
+			value = strconv.Itoa(int(when.Month()+2) / 3)
+		case strings.HasSuffix(directive, "N") && 0 < digits && digits <= 9:
+			value = strftime.Format("%N", when)[:digits]
+		case flags == "^":
+			value = strings.ToUpper(value)
+		case flags == "_" && value != "":
+			value = fmt.Sprintf("%*s", len(value), strings.TrimLeft(value[:len(value)-1], "0")+value[len(value)-1:])
+		}
+		text.WriteString(value)
+	}
 }
 
 func parseInterval(text string) (time.Duration, bool) {
@@ -76,7 +106,8 @@ func sleep(p *tool.Process) int {
 
 func timeout(p *tool.Process) int {
 	const timedOut = 124
-	f, ok := p.Parse("+ ")
+	const killed = 137
+	f, ok := p.Parse("+ s|signal= k|kill-after= foreground")
 	if !ok || len(f.Operands) < 2 {
 		return tool.Unsupported
 	}
@@ -90,6 +121,9 @@ func timeout(p *tool.Process) int {
 	child.Ctx = ctx
 	if status := child.Spawn(f.Operands[1:]...); ctx.Err() == nil || p.Ctx.Err() != nil {
 		return status
+	}
+	if signal := strings.TrimPrefix(f.Value("s", ""), "SIG"); signal == "KILL" || signal == "9" {
+		return killed
 	}
 	return timedOut
 }

@@ -68,11 +68,18 @@ func showControls(line string) string {
 }
 
 func tac(c *call) int {
+	separator := c.Value("s", "\n")
+	if separator == "" {
+		return tool.Unsupported
+	}
 	unread := func(name string, err error) int { return c.fail("%s: read error: %v", tool.QuoteIfNeeded(name), err) }
 	return c.eachOr(c.worded("failed to open %s for reading: %v"), unread, func(in input) error {
 		text, err := in.all()
 		for text != "" {
-			start := strings.LastIndexByte(text[:len(text)-1], '\n') + 1
+			start := 0
+			if i := strings.LastIndex(strings.TrimSuffix(text, separator), separator); i >= 0 {
+				start = i + len(separator)
+			}
 			c.print(text[start:])
 			text = text[:start]
 		}

@@ -1,6 +1,9 @@
 package text
 
 import (
+	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -8,14 +11,19 @@ import (
 	"possessed/vibe/internal/tool"
 )
 
-// column is util-linux's, with -t only.
+// column is util-linux's.
 func column(c *call) int {
-	if !c.Has("t") {
+	width, ok := natural(c.Value("c", strconv.Itoa(cmp.Or(c.Columns, 80))))
+	if !ok {
 		return tool.Unsupported
 	}
 	var lines []string
 	room := tool.MaxInput
 	status := c.each(func(in input) error { return in.collect(&lines, &room) })
+	if !c.Has("t") {
+		fillColumns(c, lines, width)
+		return status
+	}
 	var rows [][]string
 	var widths []int
 	measure := runewidth.Condition{StrictEmojiNeutral: true}
@@ -53,4 +61,22 @@ func splitAny(line, separators string) []string {
 		line = strings.ReplaceAll(line, string(separator), "\n")
 	}
 	return strings.Split(line, "\n")
+}
+
+// fillColumns prints the lines downwards, in as many columns of whole tab stops as fit.
+func fillColumns(c *call, lines []string, width int) {
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+	measure, stops := runewidth.Condition{StrictEmojiNeutral: true}, 1
+	for _, line := range lines {
+		stops = max(stops, measure.StringWidth(line)/tabStop+1)
+	}
+	columns := max(width/(stops*tabStop), 1)
+	rows := (len(lines) + columns - 1) / columns
+	for row := range rows {
+		i := row
+		for ; i+rows < len(lines); i += rows {
+			c.print(lines[i], strings.Repeat("\t", stops-measure.StringWidth(lines[i])/tabStop))
+		}
+		c.print(lines[i], "\n")
+	}
 }

@@ -88,6 +88,13 @@ func cut(c *call) int {
 	}
 	glue, end := c.Value("output-delimiter", delimiter), c.terminator()
 	return c.each(func(in input) error {
+		if delimiter == end { // the lines are the fields of one record
+			text, err := in.all()
+			if text != "" {
+				c.print(strings.Join(pickFields(strings.TrimSuffix(text, end), end, list), glue), end)
+			}
+			return err
+		}
 		return in.lines(func(line string) {
 			switch line = strings.TrimSuffix(line, end); {
 			case !fields:

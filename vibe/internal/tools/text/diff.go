@@ -14,7 +14,8 @@ import (
 )
 
 const diffFlags = "q|brief s|report-identical-files u U= unified=? r|recursive N|new-file a|text " +
-	"i|ignore-case w|ignore-all-space b|ignore-space-change Z|ignore-trailing-space x|exclude= L|label="
+	"i|ignore-case w|ignore-all-space b|ignore-space-change Z|ignore-trailing-space x|exclude= L|label= " +
+	"y|side-by-side W|width= suppress-common-lines strip-trailing-cr color=?"
 
 // maxDepth stops a walk through links that lead back up.
 const maxDepth = 40
@@ -29,11 +30,13 @@ type diffSide struct {
 
 type differ struct {
 	*call
-	context int // lines around a change; below 0 for the normal format
+	context  int // lines around a change; below 0 for the normal format
+	width    int // of a line, side by side
+	coloured bool
 }
 
 func diff(c *call) int {
-	d := differ{c, -1}
+	d := differ{call: c, context: -1}
 	if c.Has("u", "U", "unified") {
 		var ok bool
 		if d.context, ok = natural(cmp.Or(c.Value("U", ""), c.Value("unified", ""), "3")); !ok {
@@ -41,6 +44,12 @@ func diff(c *call) int {
 		}
 		d.context = min(d.context, tool.MaxInput)
 	}
+	if width, ok := natural(c.Value("W", "130")); ok && width > 0 && width < chunkSize {
+		d.width = width
+	} else {
+		return tool.Unsupported
+	}
+	d.coloured = c.Value("color", "") == "always" || c.Has("color") && c.Value("color", "") != "never" && c.Columns > 0
 	if !c.wantPair(2) {
 		return inTrouble
 	}
@@ -144,11 +153,17 @@ func (d differ) files(a, b diffSide, titled bool) int {
 			return d.trouble(side.name, err)
 		}
 	}
+	if d.Has("strip-trailing-cr") {
+		a.text, b.text = strings.ReplaceAll(a.text, "\r\n", "\n"), strings.ReplaceAll(b.text, "\r\n", "\n")
+	}
 	binary := !d.Has("a") && (strings.Contains(a.text, "\x00") || strings.Contains(b.text, "\x00"))
 	before, after := slices.Collect(strings.Lines(a.text)), slices.Collect(strings.Lines(b.text))
 	keysBefore, keysAfter := d.keys(before), d.keys(after)
 	switch {
 	case slices.Equal(keysBefore, keysAfter):
+		if d.Has("y") && !d.Has("q") && !binary {
+			d.sideBySide(before, after, nil, d.width)
+		}
 		if d.Has("s") {
 			d.print("Files ", a.name, " and ", b.name, " are identical\n")
 		}
@@ -163,13 +178,17 @@ func (d differ) files(a, b diffSide, titled bool) int {
 		d.title(a.name, b.name)
 	}
 	changes := findChanges(d.Ctx, keysBefore, keysAfter, max(d.context, 0))
+	if d.Has("y") {
+		d.sideBySide(before, after, changes, d.width)
+		return different
+	}
 	if d.context < 0 {
 		d.normal(before, after, changes)
 		return different
 	}
 	for i, side := range []diffSide{a, b} {
 		stamp := side.modified.In(d.Now().Location()).Format("2006-01-02 15:04:05.000000000 -0700")
-		d.print([]string{"--- ", "+++ "}[i], cmp.Or(cell(d.Values("L"), i), side.name+"\t"+stamp), "\n")
+		d.line(bold, []string{"--- ", "+++ "}[i], cmp.Or(cell(d.Values("L"), i), side.name+"\t"+stamp))
 	}
 	d.unified(before, after, changes)
 	return different

@@ -91,7 +91,7 @@ func (e *extent) take(data []byte) (n int) {
 func (e extent) first(in input, w, excess io.Writer) (err error) {
 	buffer := make([]byte, chunkSize)
 	for e.count > 0 && err == nil {
-		if e.inBytes {
+		if e.inBytes || in.redirected() { // no line is shorter than a byte
 			buffer = buffer[:min(e.count, len(buffer))]
 		}
 		n, readErr := in.Read(buffer)

@@ -5,10 +5,22 @@ import (
 	"strings"
 )
 
+const bold, red, green, cyan = "1", "31", "32", "36"
+
+// line prints a line, under --color in its colour if it has one.
+func (d differ) line(colour string, texts ...string) {
+	if d.coloured && colour != "" {
+		d.print("\x1b[", colour, "m", strings.Join(texts, ""), "\x1b[0m\n")
+	} else {
+		d.print(strings.Join(texts, ""), "\n")
+	}
+}
+
 func (d differ) show(mark string, lines []string) {
+	colour := map[byte]string{'<': red, '-': red, '>': green, '+': green}[mark[0]]
 	for _, line := range lines {
-		if d.print(mark, line); !strings.HasSuffix(line, "\n") {
-			d.print("\n\\ No newline at end of file\n")
+		if d.line(colour, mark, strings.TrimSuffix(line, "\n")); !strings.HasSuffix(line, "\n") {
+			d.print("\\ No newline at end of file\n")
 		}
 	}
 }
@@ -38,7 +50,7 @@ func (d differ) normal(before, after []string, changes []change) {
 		} else if c.added.size() == 0 {
 			letter, rule = "d", ""
 		}
-		d.print(c.removed.normal(), letter, c.added.normal(), "\n")
+		d.line(cyan, c.removed.normal(), letter, c.added.normal())
 		d.show("< ", c.removed.of(before))
 		d.print(rule)
 		d.show("> ", c.added.of(after))
@@ -54,7 +66,7 @@ func (d differ) unified(before, after []string, changes []change) {
 		first, last := changes[0], changes[n-1]
 		lead, trail := min(d.context, first.removed.from), min(d.context, len(before)-last.removed.to)
 		old := interval{first.removed.from - lead, last.removed.to + trail}
-		d.print("@@ -", old.unified(), " +", interval{first.added.from - lead, last.added.to + trail}.unified(), " @@\n")
+		d.line(cyan, "@@ -", old.unified(), " +", interval{first.added.from - lead, last.added.to + trail}.unified(), " @@")
 		for _, c := range changes[:n] {
 			d.show(" ", before[old.from:c.removed.from])
 			d.show("-", c.removed.of(before))

@@ -37,6 +37,9 @@ func (in input) file() *bytes.Reader {
 	return file
 }
 
+// redirected reports whether the input is a regular file that the shell has opened.
+func (in input) redirected() bool { return in.name == "-" && in.c.FromFile }
+
 // all returns the rest of the input, or EFBIG past [tool.MaxInput].
 func (in input) all() (string, error) {
 	data, err := ledger.ReadAll(in)

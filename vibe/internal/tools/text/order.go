@@ -23,7 +23,7 @@ func ordering(options string) func(a, b string) int {
 	case has("M"):
 		compare = by(month, cmp.Compare)
 	case has("V"):
-		compare = compareVersions
+		compare = CompareVersions
 	case has("R"):
 		seed := maphash.MakeSeed()
 		compare = by(func(s string) uint64 { return maphash.String(seed, s) }, cmp.Compare)
@@ -98,8 +98,9 @@ func month(s string) int {
 	return slices.Index(months, upper(s[:min(len(s), 3)]))
 }
 
-// compareVersions puts hidden names first, and looks at suffixes such as .tar.gz last.
-func compareVersions(a, b string) int {
+// CompareVersions puts hidden names first, and looks at suffixes such as .tar.gz last.
+// CompareVersions orders names as sort -V and ls -v do.
+func CompareVersions(a, b string) int {
 	class := func(s string) int {
 		return slices.Index([]bool{s == "", s == ".", s == "..", strings.HasPrefix(s, "."), true}, true)
 	}

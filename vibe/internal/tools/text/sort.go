@@ -9,7 +9,7 @@ import (
 
 const sortFlags = "b|ignore-leading-blanks d|dictionary-order f|ignore-case g|general-numeric-sort h|human-numeric-sort " +
 	"M|month-sort n|numeric-sort R|random-sort r|reverse V|version-sort k|key= t|field-separator= u|unique s|stable " +
-	"c|check C o|output= z|zero-terminated S|buffer-size= T|temporary-directory= parallel="
+	"m|merge c|check C o|output= z|zero-terminated S|buffer-size= T|temporary-directory= parallel="
 
 // keyOptions are the letters that may follow a key, or stand as flags for all keys.
 const keyOptions = "bdfghMnRrV"

@@ -1,13 +1,15 @@
 package text
 
 import (
+	"cmp"
 	"errors"
 	"io"
+	"math"
 
 	"possessed/vibe/internal/tool"
 )
 
-const splitFlags = "l|lines= b|bytes= a|suffix-length= d|numeric-suffixes additional-suffix= verbose"
+const splitFlags = "l|lines= b|bytes= a|suffix-length= d numeric-suffixes=? n|number= additional-suffix= verbose"
 
 // pieceSuffix names the nth piece, or returns "" if there are no more names.
 // If it may widen, yz is followed by zaaa, so that the names still sort.
@@ -29,10 +31,15 @@ func pieceSuffix(n, length int, alphabet string, widen bool) string {
 }
 
 func split(c *call) int {
-	piece := extent{inBytes: c.Has("b"), end: '\n'}
+	piece := extent{end: '\n'}
 	size, okSize := parseSize(c.Value("b", c.Value("l", "1000")))
 	length, okLength := natural(c.Value("a", "2"))
 	if !okSize || size == 0 || !okLength || length == 0 || length > 255 || c.Has("b") && c.Has("l") {
+		return tool.Unsupported
+	}
+	first, okFirst := natural(cmp.Or(c.Value("numeric-suffixes", ""), "0"))
+	count, okCount := natural(c.Value("n", "1"))
+	if !okFirst || !okCount || count == 0 || c.Has("n") && (c.Has("b", "l") || c.Inputs()[0] == "-") {
 		return tool.Unsupported
 	}
 	if !c.wantOperands(0, 2) {
@@ -42,20 +49,26 @@ func split(c *call) int {
 	if len(c.Operands) == 2 {
 		prefix = c.Operands[1]
 	}
-	if c.Has("d") {
+	if c.Has("d", "numeric-suffixes") {
 		alphabet = digits
 	}
 	in, err := c.open(c.Inputs()[0])
 	if err != nil {
 		return c.fail("cannot open %s for reading: %v", tool.Quote(in.name), err)
 	}
+	if piece.inBytes = c.Has("b", "n"); c.Has("n") {
+		if in.file() == nil || int(in.file().Size()) < count {
+			return tool.Unsupported
+		}
+		size = int(in.file().Size()) / count
+	}
 	var w io.Writer
 	name, buffer := "", make([]byte, chunkSize)
-	for made := 0; ; {
+	for made := first; ; {
 		n, readErr := in.Read(buffer)
 		for data := buffer[:n]; len(data) > 0; {
 			if piece.count == 0 {
-				suffix := pieceSuffix(made, length, alphabet, !c.Has("a"))
+				suffix := pieceSuffix(made, length, alphabet, !c.Has("a", "n") && first == 0)
 				if suffix == "" {
 					return c.fail("output file suffixes exhausted")
 				}
@@ -65,7 +78,9 @@ func split(c *call) int {
 				if w, err = c.FS.Create(name, false); err != nil {
 					return c.failOn(name, err)
 				}
-				piece.count, made = size, made+1
+				if piece.count, made = size, made+1; c.Has("n") && made-first == count {
+					piece.count = math.MaxInt // the last takes what is left over
+				}
 			}
 			taken := piece.take(data)
 			if _, err := w.Write(data[:taken]); err != nil {

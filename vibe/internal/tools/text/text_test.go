@@ -19,6 +19,10 @@ func TestProgramsThatDebianMayLack(t *testing.T) {
 		{"rev", "café\nab", "éfac\nba"},
 		{"column -t", "é bb c\n\nlong x y\n", "é     bb  c\nlong  x   y\n"},
 		{"column -t -s, -o|", "a,,c\ndd,e,f\n", "a | |c\ndd|e|f\n"},
+		{"column -c 16", "a\nb\n\nc\n", "a\tc\nb\n"},
+		{"hexdump -C", strings.Repeat("\x00", 48) + "é!", "00000000  00 00 00 00 00 00 00 00  00 00 00 00 00 00 00 00  |................|\n*\n" +
+			"00000030  c3 a9 21                                          |..!|\n00000033\n"},
+		{"strings", "ab\x00long\tone\x01\xffword", "long\tone\nword\n"},
 		{"xxd", "boo\n\x00", "00000000: 626f 6f0a 00                             boo..\n"},
 		{"xxd -u -g1 -c2 -s1 -l3", "boo\n\x00", "00000001: 6F 6F  oo\n00000003: 0A     .\n"},
 		{"xxd -ps", "boo", "626f6f\n"},
@@ -39,7 +43,7 @@ func TestShufPermutes(t *testing.T) {
 }
 
 func TestUnsupportedTouchesNothing(t *testing.T) {
-	commands := []string{"tail -f x", "sort -k0 x", "column x", "od -tf x", "seq 1e3", "printf x%a 1"}
+	commands := []string{"tail -f x", "sort -k0 x", "column -x x", "od -tf x", "seq 1e3", "printf x%a 1"}
 	for name := range Tools() {
 		commands = append(commands, name+" --help", name+" --version")
 	}
@@ -94,4 +98,50 @@ func TestEndlessInput(t *testing.T) {
 	if status, _ := runEndless(t.Context(), "head -2", io.Discard); status != 0 {
 		t.Errorf("head: status %d", status)
 	}
+}
+
+func TestLessCommonCommands(t *testing.T) {
+	files := tooltest.Files{"a": "one\ntwo\nthree\nfour\n", "b": "one\n2\tb\nthree\n\nfive\n", "tabs": "\ta\tb\n  \tc  d\n         e       f g\n", "d/": ""}
+	tooltest.Compare(t, Tools(), files, strings.Split(`expand tabs; expand -t3 tabs; expand -i tabs; unexpand tabs; unexpand -a tabs; unexpand -t4 tabs; expand nope
+truncate -s 5 a; truncate -s +3 a; od -c a; truncate -s -99 a; truncate -s 1K c; truncate -c -s 1 no; wc -c a c no; truncate a; truncate -s x a; truncate -s 0 d
+dd if=a bs=3 skip=1 count=2 status=noxfer; dd if=a of=b bs=1 count=2 seek=4 conv=notrunc,ucase status=none; cat b; dd if=/dev/zero of=b bs=1k count=2 status=noxfer; cksum b; dd if=nope
+numfmt --to=iec 1023 1024 10239 999999999; numfmt --to=si 999 999999; numfmt --to=iec-i --suffix=B 2048; numfmt --from=auto 1Ki 1.5M; numfmt x; numfmt 1K; wc -c a | numfmt --to=si
+factor 1 97 600851475143 x; seq 4 | factor; cksum a nope; cat a | cksum; sha224sum a; sha384sum a; tac -s e a
+diff -y a b; diff -y -W 21 b a; diff -y --suppress-common-lines a b; diff -y a a; diff --color=always a b; diff --color=always -u -L a -L b a b; diff --color a b
+split -n 3 a; split --numeric-suffixes=1 -l2 a p; wc -c xaa xab xac p01 p02`, "\n")...)
+}
+
+func TestPatch(t *testing.T) {
+	const before, after = "1\n2\n3\n4\n5\n6\n7\n8\n9\n", "1\ntwo\n3\n4\n5\n6\n7\n8\nend"
+	m := tooltest.New(t, Tools(), tooltest.Files{"a/f": before, "b/f": after, "f": "0\n" + before})
+	changes := m.Run(t.Context(), "", "diff", "-U1", "a/f", "b/f").Stdout
+	for _, step := range []struct {
+		command, file, text string
+		want                tooltest.Result
+	}{
+		{"patch --dry-run a/f", "a/f", before, tooltest.Result{Stdout: "checking file a/f\n"}},
+		{"patch -b a/f", "a/f", after, tooltest.Result{Stdout: "patching file a/f\n"}},
+		{"patch a/f", "a/f.orig", before, tooltest.Result{Status: tool.Unsupported}},
+		{"patch -sR a/f", "a/f", before, tooltest.Result{}},
+		{"patch -p1", "f", "0\n" + after, tooltest.Result{Stdout: "patching file f\nHunk #1 succeeded at 2 (offset 1 line).\nHunk #2 succeeded at 9 (offset 1 line).\n"}},
+	} {
+		got := m.Run(t.Context(), changes, strings.Fields(step.command)...)
+		if text, _ := m.FS.ReadFile(step.file); got != step.want || string(text) != step.text {
+			t.Errorf("%s: got %#v and %q", step.command, got, text)
+		}
+	}
+}
+
+func FuzzParsePatch(f *testing.F) {
+	f.Add("--- a\n+++ b\n@@ -1,2 +1 @@\n a\n-b\n\\ No newline at end of file\n")
+	f.Add("--- a\n+++ b\n@@ -")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, p := range parsePatch(text) {
+			for _, h := range p.hunks {
+				if lines := strings.Count(text, "\n"); len(h.sides[0]) > lines || len(h.sides[1]) > lines {
+					t.Errorf("%q gives %q", text, h.sides)
+				}
+			}
+		}
+	})
 }

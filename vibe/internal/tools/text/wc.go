@@ -65,6 +65,8 @@ func wc(c *call) (status int) {
 	for i, name := range c.Inputs() {
 		if inputs[i], errs[i] = c.open(name); inputs[i].file() != nil {
 			size += int(inputs[i].file().Size())
+		} else if inputs[i].redirected() {
+			size += c.FileSize
 		} else if errs[i] == nil {
 			width = 7
 		}
