@@ -26,7 +26,7 @@ var tour = map[string][]stop{
 	"solaris":      {{"pwd\r", `^/`}, {"ps -ef\r", `PID`}},
 	"c64":          {{"PRINT 2+3\r", `5`}, {"cat x\r", `SYNTAX`}},
 	"amiga":        {{"dir c\r", `(?i)copy|list|type|dir`}, {"type letter.txt\r", `\w.*\n`}},
-	"mainframe":    {{"TIME\r", `\d`}, {"pwd\r", `NOT FOUND`}},
+	"mainframe":    {{"SUBMIT JCL(BACKUP)\r", `SUBMITTED`}, {"pwd\r", `NOT FOUND`}},
 	"haunted":      {{"who\r", `night`}},
 	"failing-disk": {{"dmesg\r", `(?i)error|fail|bad`}},
 }
