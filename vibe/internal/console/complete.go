@@ -16,12 +16,12 @@ const maxListed = 400
 // complete adds what all the completions share. A second Tab lists them.
 func (e *editor) complete(ctx context.Context) {
 	e.redraw()
-	e.setEditing(false)
+	e.countEditors(-1)
 	waiting, done := e.Foreground(ctx)
 	typed := string(e.line[:e.at])
 	found := e.Complete(waiting, typed)
 	done()
-	e.setEditing(true)
+	e.countEditors(1)
 	if e.at < len(e.line) {
 		e.drawn += "\x00" // the spinner has erased the rest
 	}

@@ -43,7 +43,7 @@ type Console struct {
 	midRow   bool
 	writes   int // by programs, so that the editor can tell when it was written over
 	screens  int
-	editing  bool
+	editors  int // a job's may end only after the next prompt's has begun
 	waiting  int
 	spinning bool
 	written  time.Time

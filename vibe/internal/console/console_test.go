@@ -1,10 +1,13 @@
 package console
 
 import (
+	"context"
 	"io"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
@@ -44,6 +47,23 @@ func TestEditing(t *testing.T) {
 			t.Errorf("%.40q: got %.40q", keys, got)
 		}
 	}
+}
+
+func TestNoSpinnerIsDrawnAtAPromptThoughAJobHasJustStoppedReading(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		c := New(&out, func(bool) {}, 80, 5)
+		job, endJob := context.WithCancel(t.Context())
+		go func() { _, _ = c.ReadLine(job, "", false) }()
+		go func() { _, _ = c.Command(t.Context(), Prompt{Text: "$ "}) }()
+		synctest.Wait()
+		endJob()
+		done := c.Waiting()
+		time.Sleep(time.Second)
+		if done(); strings.Contains(out.String(), spinNote) {
+			t.Errorf("drew %q", out.String())
+		}
+	})
 }
 
 func FuzzAnyKeysGiveALineOfText(f *testing.F) {

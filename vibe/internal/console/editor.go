@@ -27,8 +27,8 @@ type editor struct {
 
 func (c *Console) edit(ctx context.Context, p Prompt) (string, error) {
 	e := &editor{Console: c, Prompt: p, entry: len(p.History)}
-	e.setEditing(true)
-	defer e.setEditing(false)
+	e.countEditors(1)
+	defer e.countEditors(-1)
 	e.begin()
 	for {
 		k, err := c.next(ctx, nil)
@@ -66,10 +66,10 @@ func (c *Console) edit(ctx context.Context, p Prompt) (string, error) {
 	}
 }
 
-func (c *Console) setEditing(on bool) {
+func (c *Console) countEditors(change int) {
 	c.output.Lock()
 	defer c.output.Unlock()
-	c.editing = on
+	c.editors += change
 }
 
 func (e *editor) press(key string) {

@@ -45,7 +45,7 @@ func (c *Console) spin(turn int) {
 	c.output.Lock()
 	defer c.output.Unlock()
 	// A job in the background must not draw over what is being typed.
-	if c.waiting == 0 || c.editing || time.Since(c.written) < spinAfter {
+	if c.waiting == 0 || c.editors > 0 || time.Since(c.written) < spinAfter {
 		return
 	}
 	glyphs := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
