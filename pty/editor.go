@@ -11,6 +11,7 @@ import (
 
 	"possessed/internal/plain"
 	"possessed/internal/tenant"
+	"possessed/pty/internal/escape"
 )
 
 const (
@@ -46,8 +47,8 @@ func (e *editor) heard(output []byte) {
 	seam := append(make([]byte, 0, 2*len(pasteMode)), e.recent[max(0, len(e.recent)-len(pasteMode)):]...)
 	seam = append(seam, output[:min(len(output), len(pasteMode))]...)
 	for _, rest := range [][]byte{seam, output} {
-		for len(rest) > 0 {
-			if _, rest, _ = bytes.Cut(rest, []byte(pasteMode)); len(rest) > 0 && (rest[0] == 'h' || rest[0] == 'l') {
+		for at := escape.Index(rest, []byte(pasteMode)); at >= 0; at = escape.Index(rest, []byte(pasteMode)) {
+			if rest = rest[at+len(pasteMode):]; len(rest) > 0 && (rest[0] == 'h' || rest[0] == 'l') {
 				e.pastes = rest[0] == 'h'
 			}
 		}

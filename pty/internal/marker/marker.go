@@ -4,7 +4,11 @@
 // letter and NUMBER is up to 18 digits. Anything else is ordinary output.
 package marker
 
-import "bytes"
+import (
+	"bytes"
+
+	"possessed/pty/internal/escape"
+)
 
 // The kinds of marker, in the order in which one command produces them. Package tenant has more.
 const (
@@ -54,7 +58,7 @@ func (s *Scanner) Feed(p []byte, sink Sink) {
 		s.held = nil
 	}
 	for {
-		at := bytes.Index(p, s.prefix)
+		at := escape.Index(p, s.prefix)
 		if at < 0 {
 			s.hold(p, s.partialPrefix(p), sink)
 			return

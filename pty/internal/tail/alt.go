@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 
+	"possessed/pty/internal/escape"
 	"possessed/pty/internal/screen"
 )
 
@@ -30,7 +31,7 @@ func (a *altScreen) filter(p []byte, keep func([]byte)) {
 		p = p[n:]
 	}
 	for {
-		at := bytes.Index(p, []byte(privateMode))
+		at := escape.Index(p, []byte(privateMode))
 		if at < 0 {
 			pass(len(p) - unfinished(p))
 			a.held = append(a.held, p...)
