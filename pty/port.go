@@ -76,7 +76,7 @@ func (p *port) read(buffer []byte) (int, error) {
 
 // read cuts t.bytes down to what it got.
 func (t *transfer) read(fd uintptr) bool {
-	n, errno := readBurst(fd, t.bytes)
+	n, errno := readOnce(fd, t.bytes)
 	if errno == unix.EAGAIN {
 		return false
 	}
@@ -86,27 +86,18 @@ func (t *transfer) read(fd uintptr) bool {
 
 // readReady returns the bytes that are there now, whatever the deadline.
 func (p *port) readReady(buffer []byte) (n int) {
-	_ = p.conn.Control(func(fd uintptr) { n, _ = readBurst(fd, buffer) })
+	_ = p.conn.Control(func(fd uintptr) { n, _ = readOnce(fd, buffer) })
 	return n
 }
 
-// readBurst reads on while output is pouring in, since a terminal gives up at
-// most 4 KB at a time and each write to the other one wakes its reader.
-func readBurst(fd uintptr, buffer []byte) (total int, _ syscall.Errno) {
-	const pouring = 512
-	for total < len(buffer) {
-		n, errno := readNow(fd, buffer[total:])
-		if errno == unix.EINTR {
-			continue
-		}
-		if errno != 0 && total == 0 {
-			return 0, errno
-		}
-		if total += n; n < pouring {
-			break
+// readOnce takes what one read gives, which from a terminal is at most 4 KB. Gathering
+// more before a write would leave the other terminal's reader idle, and is slower.
+func readOnce(fd uintptr, buffer []byte) (int, syscall.Errno) {
+	for {
+		if n, errno := readNow(fd, buffer); errno != unix.EINTR {
+			return n, errno
 		}
 	}
-	return total, 0
 }
 
 // write waits until all of data is written.
