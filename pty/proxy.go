@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// hangUpGrace is how long a shell gets to save its history after a hang-up.
-	hangUpGrace = 2 * time.Second
+	// hangUpGrace is how long a shell gets to save its history: after the signal, and again after the close.
+	hangUpGrace = time.Second
 	// lastOutput is how long a stalled terminal may hold a hang-up back.
 	lastOutput = 100 * time.Millisecond
 	// lastEvents is how long the guest gets to hear of the last commands.
@@ -216,13 +216,16 @@ func (p *proxy) suspend() {
 	_ = unix.Kill(p.pid, unix.SIGCONT)
 }
 
+// hangUp gives the shell time to act on one signal before its terminal is closed, which sends
+// another. Bash leaves its jobs running if a second one comes meanwhile, or its input ends first.
 func (p *proxy) hangUp(changes <-chan unix.WaitStatus) {
-	p.terminal.close()
-	_ = unix.Kill(p.pid, unix.SIGHUP)
-	select {
-	case <-changes:
-	case <-time.After(hangUpGrace):
+	gone := spawn(func() { <-changes })
+	if unix.Kill(p.pid, unix.SIGHUP) == nil {
+		_ = unix.Kill(p.pid, unix.SIGCONT)
+		p.discardOutput(hangUpGrace, gone)
 	}
+	p.terminal.close()
+	finish(hangUpGrace, gone)
 }
 
 func spawn(work func()) <-chan struct{} {

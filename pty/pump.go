@@ -103,3 +103,19 @@ func (p *proxy) stopOutput() {
 	p.stopping.Store(true)
 	_ = p.terminal.master.file.SetReadDeadline(time.Now())
 }
+
+// discardOutput keeps the shell from blocking on a write, until done is closed or the limit has passed.
+func (p *proxy) discardOutput(limit time.Duration, done <-chan struct{}) {
+	buffer := make([]byte, bufferSize)
+	for end := time.Now().Add(limit); time.Now().Before(end); {
+		var pause time.Duration
+		if p.terminal.master.readReady(buffer) == 0 {
+			pause = 5 * time.Millisecond
+		}
+		select {
+		case <-done:
+			return
+		case <-time.After(pause):
+		}
+	}
+}

@@ -45,6 +45,11 @@ func TestClosedTerminalsLeaveNothingHoweverManyHangUpsFollow(t *testing.T) {
 		var job int
 		_, err := fmt.Sscan(h.read("job"), &job)
 		check(t, err)
+		// Until its exec a job has bash's handler, and loses a hang-up in a bare terminal too.
+		eventually(t, func() bool {
+			name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", job))
+			return string(name) == "sleep\n"
+		}, func() string { return "the job never started" })
 		check(t, term.master.Close())
 		ended := make(chan struct{})
 		go func() { term.status(); close(ended) }()
@@ -58,6 +63,18 @@ func TestClosedTerminalsLeaveNothingHoweverManyHangUpsFollow(t *testing.T) {
 	}
 	if left := h.runFolders(); len(left) > 0 {
 		t.Errorf("left %v", left)
+	}
+}
+
+func TestAHangUpReachesTheShellWhileItsTerminalIsStillOpen(t *testing.T) {
+	h := bashHome(t)
+	term := h.tty()
+	term.send(`exec sh -c 'trap "test -t 1; echo \$? >said; exit" HUP; echo ready$?; sleep 60 & wait'` + "\r")
+	term.expect("ready0")
+	check(t, term.master.Close())
+	term.status()
+	if said := h.read("said"); said != "0\n" {
+		t.Errorf("test -t said %q", said)
 	}
 }
 

@@ -47,10 +47,11 @@ func (h *home) start(width, height int, argv ...string) *pane {
 
 func waitGone(t testing.TB, pid int) {
 	t.Helper()
+	var stat []byte
 	eventually(t, func() bool {
-		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		stat, _ = os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 		return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")
-	}, func() string { return fmt.Sprintf("process %d is still there", pid) })
+	}, func() string { return fmt.Sprintf("process %d is still there: %.60s", pid, stat) })
 }
 
 func (p *pane) tmux(args ...string) string {
