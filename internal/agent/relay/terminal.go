@@ -14,6 +14,8 @@ const (
 	cookedTick, rawTick = 100, 10
 	// A key that has waited this long is not being read from the real terminal.
 	unclaimedAfter = 40 * time.Millisecond
+	// A program gets this long to redraw after a resize: less misses a signal that comes meanwhile.
+	redrawTime = 100 * time.Millisecond
 )
 
 // A terminal stands in for the real one as the command's output. Some programs
@@ -81,15 +83,8 @@ func (t *terminal) follow() {
 	if t == nil {
 		return
 	}
-	// The program was told of the new size before the stand-in had it.
 	if t.resize() {
-		group, err := unix.IoctlGetInt(t.outer, unix.TIOCGPGRP)
-		if err != nil {
-			group = foregroundGroup(t.neighbour)
-		}
-		if group > 1 {
-			_ = unix.Kill(-group, unix.SIGWINCH)
-		}
+		time.AfterFunc(redrawTime, t.tellResize)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -99,6 +94,17 @@ func (t *terminal) follow() {
 	}
 	if t.saved != nil && t.modes.Lflag&unix.ICANON == 0 {
 		t.passKey()
+	}
+}
+
+// tellResize signals again, since the program was told of the new size before the stand-in had it.
+func (t *terminal) tellResize() {
+	group, err := unix.IoctlGetInt(t.outer, unix.TIOCGPGRP)
+	if err != nil {
+		group = foregroundGroup(t.neighbour)
+	}
+	if group > 1 {
+		_ = unix.Kill(-group, unix.SIGWINCH)
 	}
 }
 
