@@ -58,13 +58,26 @@ func join(s Scene, said string) (begun, own string) {
 	if rest, echoed := strings.CutPrefix(own, begun); echoed {
 		said, own = rest, strings.TrimSpace(rest)
 	}
-	switch word, _, _ := strings.Cut(own, " "); {
-	case slices.Contains([]string{",", "'d", "'ll", "'m", "'s", "'ve"}, word):
+	switch spaced := strings.HasPrefix(said, " "); {
+	case attaches(own, lower(s.Focus), spaced):
 		return begun, own
-	case strings.HasPrefix(said, " "):
+	case spaced:
 		return begun + " ", own
 	}
 	return "", own
+}
+
+// attaches reports whether text starts as no line does: with the end of a word, or with the mark after one.
+// A focus may look like either, as ed and .. do.
+func attaches(text, focus string, spaced bool) bool {
+	word, _, _ := strings.Cut(text, " ")
+	ending := strings.TrimRight(word, ",.:;?")
+	if focus != "" && (word == focus || ending == focus) {
+		return false
+	}
+	return slices.Contains([]string{"", "'d", "'ll", "'m", "'re", "'s", "'ve", "n't"}, ending) ||
+		!spaced && slices.Contains([]string{"ed", "ing", "s"}, ending) ||
+		slices.ContainsFunc([]string{",", "...", "…", "—"}, func(mark string) bool { return strings.HasPrefix(word, mark) })
 }
 
 // Accept turns a model's answer to [Prompt] into a whisper. It is an error if the answer is empty,

@@ -63,6 +63,14 @@ func TestAcceptJoinsTheOpeningToItsContinuation(t *testing.T) {
 		" Kept my coat there.":              " kept my coat there.",
 		opening(s) + " kept my coat there.": " kept my coat there.",
 		"'m in my coat.":                    "'m in my coat.",
+		"’re all in my coat.":               "'re all in my coat.",
+		"'d, in my coat.":                   "'d, in my coat.",
+		" ed, in my coat.":                  " ed, in my coat.",
+		"ed my old coat.":                   "ed my old coat.",
+		": here lies my coat.":              ": here lies my coat.",
+		". my coat was there.":              ". my coat was there.",
+		"...my old coat.":                   "...my old coat.",
+		"—my old coat.":                     "—my old coat.",
 		", in my coat.":                     ", in my coat.",
 		" left it at 3 a.m., and a great deal else besides that was all wool":  " left it at 3 a.m.",
 		" kept my coat there. and a great deal else besides, all of it wool":   " kept my coat there.",
@@ -70,6 +78,15 @@ func TestAcceptJoinsTheOpeningToItsContinuation(t *testing.T) {
 	} {
 		if got, err := Accept(s, answer); got != opening(s)+want {
 			t.Errorf("%q: got %q, %v", answer, got, err)
+		}
+	}
+}
+
+func TestAWholeLineMayStartLikeAContinuation(t *testing.T) {
+	for _, focus := range []string{".bashrc", "./run", "..", "ed", "'main'", "s.txt", "editor"} {
+		want := focus + " is gone. i kept my coat there."
+		if got, err := Accept(scene(Wry, omens.Delete, "rm", focus), want); got != want {
+			t.Errorf("%q: got %q, %v", focus, got, err)
 		}
 	}
 }

@@ -43,9 +43,10 @@ func judge(s persona.Scene, answer string, opened bool, earlier []string) (strin
 	prompt := persona.Prompt(s)
 	opening := prompt[len(prompt)-1].Content
 	if err != nil {
-		if line = strings.ToLower(strings.Join(strings.Fields(answer), " ")); opened {
-			line = opening + " " + line
+		if opened {
+			answer = opening + answer
 		}
+		line = strings.ToLower(strings.Join(strings.Fields(answer), " "))
 	}
 	focus, own := strings.ToLower(s.Focus.String()), strings.TrimPrefix(line, opening)
 	return line, verdict{err, !names(line, focus), slices.ContainsFunc(earlier, func(other string) bool { return flaw.Repeats(own, other, focus) })}
@@ -74,7 +75,7 @@ func (r *result) add(t *take, transcript io.Writer) {
 	var line string
 	var v verdict
 	for i, answer := range t.answers {
-		if line, v = judge(t.scene, answer, t.prompt.fixed == nil && strings.IndexAny(answer, " ',") == 0, r.shown); i == 0 {
+		if line, v = judge(t.scene, answer, t.prompt.fixed == nil && strings.IndexAny(answer, " ',.:;") == 0, r.shown); i == 0 {
 			r.first = append(r.first, v)
 		}
 		if !v.usable() {
