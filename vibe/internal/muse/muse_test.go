@@ -189,6 +189,9 @@ func TestAnEchoOfTheCommandIsDropped(t *testing.T) {
 			t.Errorf("%q: want %v", line, want)
 		}
 	}
+	if !python.echoes("x=6", ">>> x = 6") || !python.echoes("f(1, 2)", ">>> f(1,2)") || python.echoes("x=7", ">>> x = 6") {
+		t.Error("spaces should not count, and all else should")
+	}
 }
 
 func TestAFlagThatAgreesAnswersOneQuestion(t *testing.T) {

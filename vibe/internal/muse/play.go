@@ -131,7 +131,8 @@ func (a *part) echoes(line, input string) bool {
 		command = commandLine(a.Process)
 	}
 	line = strings.TrimPrefix(strings.TrimSpace(line), "$ ")
-	return line == command && line != "" && unicode.IsLetter(rune(line[0])) && (input == a.opening || strings.ContainsAny(line, " =("))
+	same := strings.ReplaceAll(line, " ", "") == strings.ReplaceAll(command, " ", "")
+	return same && line != "" && unicode.IsLetter(rune(line[0])) && (input == a.opening || strings.ContainsAny(line, " =("))
 }
 
 // answer reads the reply to a question of the program's. A password goes no further.
