@@ -21,19 +21,25 @@ type witness struct {
 	pid      int
 	ask, out *os.File
 	answers  *bufio.Scanner
-	seen     map[string]bool
+	seen     map[syscall.Signal]bool
 }
 
 func newWitness() *witness {
-	w := &witness{seen: map[string]bool{}}
+	w := &witness{seen: map[syscall.Signal]bool{}}
+	w.summon()
+	return w
+}
+
+// summon starts the sh and does not wait for it, since most commands never get a signal.
+func (w *witness) summon() {
 	questions, ask, err := os.Pipe()
 	if err != nil {
-		return w
+		return
 	}
 	defer func() { _ = questions.Close() }()
 	out, answers, err := os.Pipe()
 	if err != nil {
-		return w
+		return
 	}
 	defer func() { _ = answers.Close() }()
 	args := []string{"sh", "-c", witnessScript, "possessed"}
@@ -42,36 +48,57 @@ func newWitness() *witness {
 	}
 	w.ask, w.out, w.answers = ask, out, bufio.NewScanner(out)
 	w.pid, _ = syscall.ForkExec("/bin/sh", args, &syscall.ProcAttr{Dir: "/", Files: []uintptr{questions.Fd(), answers.Fd(), answers.Fd()}})
-	return w
 }
 
 // saw reports whether the group has had this signal since the last such question.
 func (w *witness) saw(s syscall.Signal) bool {
+	if w.pid > 0 && !w.hear() {
+		// A signal came before the traps were set. It need not be s: signals reach us out of order.
+		w.seen[w.dismiss()] = true
+		w.summon()
+		w.hear()
+	}
+	defer delete(w.seen, s)
+	return w.seen[s]
+}
+
+// hear notes the signals that the sh has had, and reports whether it answered.
+func (w *witness) hear() bool {
 	if w.pid <= 0 {
 		return false
 	}
 	_, _ = w.ask.WriteString("\n")
 	_ = w.out.SetReadDeadline(time.Now().Add(time.Second))
 	for w.answers.Scan() {
-		if line := strings.TrimSpace(w.answers.Text()); line != "" {
-			w.seen[line] = true
-			continue
+		line := strings.TrimSpace(w.answers.Text())
+		if line == "" {
+			return true
 		}
-		name := strconv.Itoa(int(s))
-		defer delete(w.seen, name)
-		return w.seen[name]
+		if number, err := strconv.Atoi(line); err == nil {
+			w.seen[syscall.Signal(number)] = true
+		}
 	}
-	// A signal came before its traps were set, and has ended or stopped it.
-	status := w.dismiss()
-	*w = *newWitness()
-	return status.Signal() == s || s == syscall.SIGTSTP
+	return false
 }
 
-func (w *witness) dismiss() (status syscall.WaitStatus) {
-	if w.pid > 0 {
-		_ = syscall.Kill(w.pid, syscall.SIGKILL)
-		_, _ = syscall.Wait4(w.pid, &status, 0, nil)
-		_, _ = w.ask.Close(), w.out.Close()
+// dismiss ends the sh. If a signal had already ended or stopped it, it returns that one.
+func (w *witness) dismiss() syscall.Signal {
+	if w.pid <= 0 {
+		return 0
 	}
-	return status
+	pid := w.pid
+	w.pid = 0
+	defer func() { _, _ = w.ask.Close(), w.out.Close() }()
+
+	var status syscall.WaitStatus
+	if changed, _ := syscall.Wait4(pid, &status, syscall.WNOHANG|syscall.WUNTRACED, nil); changed == pid && !status.Stopped() {
+		return status.Signal()
+	}
+	stoppedBy := status.StopSignal()
+	_ = syscall.Kill(pid, syscall.SIGKILL)
+	_, _ = syscall.Wait4(pid, &status, 0, nil)
+	if stoppedBy > 0 {
+		return stoppedBy
+	}
+	return status.Signal()
 }
