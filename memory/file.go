@@ -49,12 +49,73 @@ const (
 
 var errUnwritten = errors.New("no schema yet")
 
-// create makes the file before SQLite does, which gives its side files the same mode.
-func (s *Store) create() error {
-	dir := filepath.Dir(s.Path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+// A need is what a call wants of the file.
+type need int
+
+const (
+	toRead   need = iota // beside other readers
+	toChange             // alone, so it may also be given its schema or set aside
+	toAdd                // alone, and it is made if there is none
+)
+
+// use runs work on the open file; if there is none, then only toAdd. Our own
+// lock, beside SQLite's, means that no terminal makes or opens the file while
+// another sets it aside or wipes it.
+func (s *Store) use(ctx context.Context, n need, work func(*sql.DB) error) error {
+	if _, ok := ctx.Deadline(); !ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, defaultWait)
+		defer cancel()
+	}
+	if n == toAdd {
+		if err := os.MkdirAll(filepath.Dir(s.Path), 0o700); err != nil {
+			return err
+		}
+	} else if s.absent() {
+		return nil // and no lock file is left behind
+	}
+	err := s.locked(ctx, n, work)
+	if n == toRead && (damaged(err) || errors.Is(err, errUnwritten)) {
+		err = s.locked(ctx, toChange, work)
+	}
+	if err != nil {
+		return fmt.Errorf("memory %s: %w", s.Path, err)
+	}
+	return nil
+}
+
+func (s *Store) locked(ctx context.Context, n need, work func(*sql.DB) error) error {
+	mode := lock.Exclusive
+	if n == toRead {
+		mode = lock.Shared
+	}
+	release, err := lock.Wait(ctx, s.Path+".lock", mode)
+	if err != nil {
 		return err
 	}
+	defer release()
+	if n == toAdd {
+		if err := s.create(); err != nil {
+			return err
+		}
+	} else if s.absent() {
+		return nil // it went during the wait
+	}
+	if err = s.open(ctx, mode, work); damaged(err) && mode == lock.Exclusive {
+		if err = s.setAside(); err == nil {
+			err = s.open(ctx, mode, work)
+		}
+	}
+	return err
+}
+
+func (s *Store) absent() bool {
+	_, err := os.Stat(s.Path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// create makes the file before SQLite does, which gives its side files the same mode. The caller holds the lock.
+func (s *Store) create() error {
 	// Not opened if it exists: closing any descriptor drops the process's SQLite locks.
 	file, err := os.OpenFile(s.Path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err == nil {
@@ -63,43 +124,7 @@ func (s *Store) create() error {
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return errors.Join(os.Chmod(dir, 0o700), os.Chmod(s.Path, 0o600))
-}
-
-// use runs work on the open file, or not at all if there is none. Our own lock,
-// beside SQLite's, means that no terminal has the file open while another
-// sets it aside or wipes it.
-func (s *Store) use(ctx context.Context, mode lock.Mode, work func(*sql.DB) error) error {
-	if _, ok := ctx.Deadline(); !ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, defaultWait)
-		defer cancel()
-	}
-	if _, err := os.Stat(s.Path); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	err := s.locked(ctx, mode, work)
-	if mode == lock.Shared && (damaged(err) || errors.Is(err, errUnwritten)) {
-		err = s.locked(ctx, lock.Exclusive, work)
-	}
-	if err != nil {
-		return fmt.Errorf("memory %s: %w", s.Path, err)
-	}
-	return nil
-}
-
-func (s *Store) locked(ctx context.Context, mode lock.Mode, work func(*sql.DB) error) error {
-	release, err := lock.Wait(ctx, s.Path+".lock", mode)
-	if err != nil {
-		return err
-	}
-	defer release()
-	if err = s.open(ctx, mode, work); damaged(err) && mode == lock.Exclusive {
-		if err = s.setAside(); err == nil {
-			err = s.open(ctx, mode, work)
-		}
-	}
-	return err
+	return errors.Join(os.Chmod(filepath.Dir(s.Path), 0o700), os.Chmod(s.Path, 0o600))
 }
 
 func (s *Store) open(ctx context.Context, mode lock.Mode, work func(*sql.DB) error) (err error) {

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"possessed/internal/lock"
 	"possessed/internal/plain"
 	"possessed/redact"
 )
@@ -90,10 +89,7 @@ func (s *Store) Add(ctx context.Context, events ...Event) error {
 	if s.Limit <= 0 || len(events) == 0 {
 		return nil
 	}
-	if err := s.create(); err != nil {
-		return err
-	}
-	return s.use(ctx, lock.Exclusive, func(db *sql.DB) error {
+	return s.use(ctx, toAdd, func(db *sql.DB) error {
 		return transact(ctx, db, func(tx *sql.Tx) error {
 			for _, e := range events {
 				if _, err := tx.ExecContext(ctx,
@@ -121,7 +117,7 @@ func field(text redact.Text) string {
 func (s *Store) Search(ctx context.Context, q Query) ([]Memory, error) {
 	var found []Memory
 	selection, args := q.sql("id, at, kind, detail, command, dir, status, thwarted, fix, again, grave")
-	err := s.use(ctx, lock.Shared, func(db *sql.DB) error {
+	err := s.use(ctx, toRead, func(db *sql.DB) error {
 		found = nil
 		rows, err := db.QueryContext(ctx, selection, args...)
 		if err != nil {
@@ -147,7 +143,7 @@ func (s *Store) Search(ctx context.Context, q Query) ([]Memory, error) {
 func (s *Store) Forget(ctx context.Context, q Query) (int, error) {
 	var forgotten int64
 	selection, args := q.sql("id")
-	err := s.use(ctx, lock.Exclusive, func(db *sql.DB) error {
+	err := s.use(ctx, toChange, func(db *sql.DB) error {
 		result, err := db.ExecContext(ctx, "DELETE FROM memories WHERE id IN ("+selection+")", args...)
 		if err != nil {
 			return err

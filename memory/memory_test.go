@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"possessed/internal/lock"
 	"possessed/redact"
 )
 
@@ -114,7 +116,7 @@ func TestForgottenTextIsGoneFromTheFiles(t *testing.T) {
 
 func TestManyWritersMeetADamagedFileAndLoseNothing(t *testing.T) {
 	s := newStore(t)
-	must(t, s.create())
+	must(t, os.MkdirAll(filepath.Dir(s.Path), 0o700))
 	must(t, os.WriteFile(s.Path, bytes.Repeat([]byte("junk"), 2000), 0o600))
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
@@ -131,6 +133,47 @@ func TestManyWritersMeetADamagedFileAndLoseNothing(t *testing.T) {
 	writers.Wait()
 	if n := strings.Count(details(t, s, Query{}), "x"); n != 100 || len(s.Damaged()) != 1 {
 		t.Errorf("kept %d, and set aside %v", n, s.Damaged())
+	}
+}
+
+// A terminal that sets a damaged file aside holds the lock while there is no file.
+func TestCallsThatWaitWhileTheFileIsMovedAwaySucceed(t *testing.T) {
+	s := newStore(t)
+	must(t, s.Add(t.Context(), event(0, "delete", "old")))
+	for name, call := range map[string]func() error{
+		"search": func() error { _, err := s.Search(t.Context(), Query{}); return err },
+		"forget": func() error { _, err := s.Forget(t.Context(), Query{}); return err },
+		"add":    func() error { return s.Add(t.Context(), event(1, "delete", "new")) },
+	} {
+		release, err := lock.Try(s.Path+".lock", lock.Exclusive)
+		must(t, err)
+		done := make(chan error)
+		go func() { done <- call() }()
+		time.Sleep(50 * time.Millisecond) // for the call to reach the lock; a later one must succeed too
+		must(t, os.Rename(s.Path, s.Path+".moved"))
+		release()
+		if err := <-done; err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+		if got := details(t, s, Query{}); (got == "new") != (name == "add") {
+			t.Errorf("after %s it holds %q", name, got)
+		}
+		must(t, os.Rename(s.Path+".moved", s.Path))
+	}
+}
+
+func TestTheFileIsNotMadeWhileAnotherHoldsTheLock(t *testing.T) {
+	s := &Store{Path: filepath.Join(t.TempDir(), "memory.db"), Limit: 10}
+	release, err := lock.Try(s.Path+".lock", lock.Exclusive)
+	must(t, err)
+	defer release()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := s.Add(ctx, event(0, "delete", "x")); !errors.Is(err, lock.ErrBusy) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := os.Stat(s.Path); err == nil {
+		t.Error("the file was made")
 	}
 }
 
