@@ -125,14 +125,15 @@ func TestAPasteIsCutInAnInnerShellAndInNoOtherProgram(t *testing.T) {
 	everyShell(t, func(t *testing.T, h *home, shell string) {
 		const lines = ":vibe --backend none\ntouch ~/leaked\nls -d ~/leaked\n"
 		p := h.open()
-		p.enter(`bash -c 'printf "\033[?2004hready\n"; head -3 >~/pasted; true'`)
+		// The fourth line is the closing bracket, which would otherwise be left for the shell to read as keys.
+		p.enter(`bash -c 'printf "\033[?2004hready\n"; head -4 >~/pasted; true'`)
 		p.wait(`\nready$`)
 		p.paste(lines, true)
-		p.wait(`\nready\n(?s:.*)ask>`)
-		if pasted, _ := os.ReadFile(h.path("pasted")); !strings.HasSuffix(string(pasted), lines) {
+		p.wait(`\[201~$`)
+		p.run("")
+		if pasted := h.read("pasted"); pasted != "\x1b[200~"+lines+"\x1b[201~\n" {
 			t.Errorf("a program was given %q", pasted)
 		}
-		p.keys("C-c")
 		p.blank()
 		p.enter(shell)
 		p.enter("echo inner-$SHLVL")
