@@ -73,21 +73,30 @@ func (l *limits) met() error {
 	return nil
 }
 
-// stop ends everything, and says why unless the reason is nil.
-func (l *limits) stop(reason error) {
+// end ends every job in silence.
+func (l *limits) end() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.ctx != nil && l.ctx.Err() == nil {
-		if l.cancel(reason); reason != nil {
-			_, _ = fmt.Fprintln(l.say, reason)
-		}
+	if l.cancel != nil {
+		l.cancel(nil)
+	}
+}
+
+// stop ends everything because what runs under ctx has met a limit, and says so. Hundreds of jobs can meet
+// one at once, and the last may get here after the next command has started: one that was stopped has no say.
+func (l *limits) stop(ctx context.Context, limit limitError) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if ctx.Err() == nil && l.ctx != nil && l.ctx.Err() == nil {
+		l.cancel(limit)
+		_, _ = fmt.Fprintln(l.say, limit)
 	}
 }
 
 // check is called before each simple command.
 func (l *limits) check(ctx context.Context) error {
 	if ctx.Err() == nil && runtime.NumGoroutine() > maxTasks {
-		l.stop(errFork)
+		l.stop(ctx, errFork)
 	}
 	return ctx.Err()
 }
@@ -100,7 +109,7 @@ func (l *limits) watchHeap(ctx context.Context) {
 		switch metrics.Read(live); {
 		case ctx.Err() != nil:
 		case live[0].Value.Uint64() > maxHeap:
-			l.stop(errMemory)
+			l.stop(ctx, errMemory)
 		default:
 			l.watchHeap(ctx)
 		}
@@ -113,7 +122,7 @@ type depthKey struct{}
 func (l *limits) enter(p *tool.Process) bool {
 	depth, _ := p.Ctx.Value(depthKey{}).(int)
 	if depth >= maxDepth {
-		l.stop(errFork)
+		l.stop(p.Ctx, errFork)
 	}
 	p.Ctx = context.WithValue(p.Ctx, depthKey{}, depth+1)
 	return p.Ctx.Err() == nil

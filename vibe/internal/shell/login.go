@@ -91,7 +91,7 @@ func (l *Login) logIn(ctx context.Context) (err error) {
 
 // Script runs a script and returns its status. Jobs that it leaves in the background end with it.
 func (l *Login) Script(ctx context.Context, script string) (status int) {
-	defer l.limits.stop(nil)
+	defer l.limits.end()
 	defer l.Age()
 	if l.isPure() {
 		for line := range strings.Lines(script) {
@@ -132,7 +132,7 @@ func (l *Login) Script(ctx context.Context, script string) (status int) {
 
 // Interact takes commands until the user logs out or ctx is done, and returns the last status.
 func (l *Login) Interact(ctx context.Context) (status int, err error) {
-	defer l.limits.stop(nil)
+	defer l.limits.end()
 	for left := false; !left && ctx.Err() == nil; {
 		if l.isPure() {
 			status, left = l.pureTurn(ctx, status)
